@@ -1,0 +1,1 @@
+//! Register allocators that explain each decision.
