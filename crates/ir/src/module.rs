@@ -1,0 +1,93 @@
+//! A whole program: its functions, its data and the symbols that name them.
+
+use crate::{Diagnostic, Function};
+
+/// An index into [`Module::symbols`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct SymbolId(pub u32);
+
+impl SymbolId {
+    #[inline]
+    pub fn index(self) -> usize {
+        self.0 as usize
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Module {
+    /// In source order. Each has a symbol of the same name.
+    pub functions: Vec<Function>,
+    pub symbols: Vec<Symbol>,
+    /// Present when the program uses addresses that it never allocated, as textbooks and ILOC do.
+    pub flat_memory: Option<FlatMemory>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Symbol {
+    pub name: String,
+    pub linkage: Linkage,
+    pub definition: Definition,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Linkage {
+    Internal,
+    Public,
+    /// Public, but another object's definition wins; if external, it may be missing.
+    Weak,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Definition {
+    /// An index into [`Module::functions`].
+    Function(usize),
+    Data(Data),
+    /// A function or data that the module only refers to.
+    External,
+    /// Defined in the source with something that the IR cannot express. It must not be compiled.
+    Unsupported(Diagnostic),
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Data {
+    pub size: u64,
+    pub align: u32,
+    pub read_only: bool,
+    /// The first bytes, covering at least every relocation. The rest, up to `size`, are zero.
+    pub bytes: Vec<u8>,
+    pub relocations: Vec<Relocation>,
+}
+
+/// The eight bytes at `offset` hold the address of `target`, plus `addend`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Relocation {
+    pub offset: u64,
+    pub target: SymbolId,
+    pub addend: i64,
+}
+
+/// Memory in which every address that belongs to no allocation is valid, and zero until written.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct FlatMemory {
+    /// Addresses, and the bytes stored there before the run.
+    pub initial: Vec<(u64, Vec<u8>)>,
+}
+
+impl Module {
+    pub fn symbol(&self, symbol: SymbolId) -> &Symbol {
+        &self.symbols[symbol.index()]
+    }
+
+    /// The index in `functions` of the one with this name.
+    pub fn find_function(&self, name: &str) -> Option<usize> {
+        self.functions.iter().position(|function| function.name == name)
+    }
+
+    /// The names of the definitions that could not be read, each with its reason.
+    pub fn unsupported(&self) -> impl Iterator<Item = (&str, &Diagnostic)> {
+        self.symbols.iter().filter_map(|symbol| match &symbol.definition {
+            Definition::Unsupported(reason) => Some((symbol.name.as_str(), reason)),
+            _ => None,
+        })
+    }
+}
