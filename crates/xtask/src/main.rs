@@ -1,0 +1,92 @@
+//! `cargo xtask`: builds, serves and tests regscope, installing the tools that each task lacks.
+
+mod browser;
+mod site;
+mod tools;
+
+use std::path::Path;
+use std::process::ExitCode;
+
+use anyhow::Result;
+use xshell::{Shell, cmd};
+
+use site::{Profile, Site};
+
+const USAGE: &str = "\
+Usage: cargo xtask TASK
+
+  serve [--dev] [--port P]    Build the page, serve it on loopback and rebuild on changes
+  site [--dev]                Build the page into dist/
+  test                        Run every check, browser tests included
+  lint                        Run only the formatters, linters and type checker
+  browser [FILE...]           Run only the browser tests, on the page now in dist/
+  screenshot OUT [ACTION...]  Photograph the page now in dist/; alone, list the actions
+  corpus DIR                  Allocate, check and run every program in DIR/cases.tsv
+  bench [ARGS...]             Time the allocator
+
+--dev builds in seconds, but gives a large and slow page.";
+
+fn main() -> ExitCode {
+    let args: Vec<String> = std::env::args().skip(1).collect();
+    run(&args.iter().map(String::as_str).collect::<Vec<_>>()).unwrap_or_else(|error| {
+        eprintln!("xtask: {error:#}");
+        ExitCode::FAILURE
+    })
+}
+
+fn run(args: &[&str]) -> Result<ExitCode> {
+    match *args {
+        ["serve", "--dev", ref rest @ ..] => Site::set_up()?.serve(Profile::Dev, rest)?,
+        ["serve", ref rest @ ..] => Site::set_up()?.serve(Profile::Release, rest)?,
+        ["site", "--dev"] => Site::set_up()?.build(Profile::Dev)?,
+        ["site"] => Site::set_up()?.build(Profile::Release)?,
+        ["test"] => test()?,
+        ["lint"] => lint(&Site::set_up()?)?,
+        ["browser", ref files @ ..] => browser::test(files)?,
+        ["screenshot", ref rest @ ..] => browser::screenshot(rest)?,
+        ["corpus", folder] => corpus(folder)?,
+        ["bench", ref rest @ ..] => bench(rest)?,
+        ["help" | "--help" | "-h"] => println!("{USAGE}"),
+        _ => {
+            eprintln!("{USAGE}");
+            return Ok(ExitCode::from(2));
+        }
+    }
+    Ok(ExitCode::SUCCESS)
+}
+
+/// A shell at the root of the checkout.
+fn shell() -> Result<Shell> {
+    let sh = Shell::new()?;
+    sh.change_dir(Path::new(env!("CARGO_MANIFEST_DIR")).ancestors().nth(2).expect("in crates/"));
+    Ok(sh)
+}
+
+fn test() -> Result<()> {
+    let site = Site::set_up()?;
+    lint(&site)?;
+    let sh = shell()?;
+    cmd!(sh, "cargo test").run()?;
+    site.build(Profile::Release)?;
+    browser::test(&[])
+}
+
+fn lint(site: &Site) -> Result<()> {
+    let sh = shell()?;
+    tools::need_rust_linters(&sh)?;
+    cmd!(sh, "cargo fmt --all --check").run()?;
+    cmd!(sh, "cargo clippy --all-targets -- -D warnings").run()?;
+    site.clippy()?;
+    browser::lint()
+}
+
+fn corpus(folder: &str) -> Result<()> {
+    let folder = std::path::absolute(folder)?;
+    let sh = shell()?;
+    Ok(cmd!(sh, "cargo run --release -p regscope --example corpus -- {folder}").run()?)
+}
+
+fn bench(args: &[&str]) -> Result<()> {
+    let sh = shell()?;
+    Ok(cmd!(sh, "cargo bench -p regscope-driver --bench alloc -- {args...}").run()?)
+}

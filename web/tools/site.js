@@ -1,0 +1,56 @@
+// Serves the built page from a sub-folder on loopback, and opens it in Chromium.
+
+import { once } from "node:events";
+import { createServer } from "node:http";
+import { fileURLToPath } from "node:url";
+import { chromium } from "playwright-core";
+import sirv from "sirv";
+
+/** @import { AddressInfo } from "node:net" */
+/** @import { BrowserContextOptions } from "playwright-core" */
+
+const FOLDER = "/course/regscope";
+const DIST = fileURLToPath(new URL("../../dist", import.meta.url));
+
+/** Starts the server and the browser. */
+export async function startSite() {
+  const files = sirv(DIST, { dev: true });
+  const server = createServer((request, response) => {
+    if (!request.url?.startsWith(`${FOLDER}/`)) return void response.writeHead(404).end();
+    request.url = request.url.slice(FOLDER.length);
+    files(request, response);
+  });
+  await once(server.listen(0, "127.0.0.1"), "listening");
+  const url = `http://127.0.0.1:${/** @type {AddressInfo} */ (server.address()).port}${FOLDER}/`;
+  const browser = await chromium.launch({ executablePath: process.env.CHROMIUM });
+
+  return {
+    /**
+     * Opens the page as a new visitor. Whatever goes wrong in it is added to `problems`.
+     * @param {BrowserContextOptions} options
+     */
+    async visit(options = {}) {
+      const viewport = { width: 1400, height: 800 };
+      const context = await browser.newContext({ viewport, ...options });
+      context.setDefaultTimeout(15_000);
+      /** @type {string[]} */
+      const problems = [];
+      context.on("weberror", (error) => problems.push(String(error.error())));
+      context.on("console", (message) => {
+        if (["error", "warning"].includes(message.type())) problems.push(message.text());
+      });
+      context.on("request", (request) => {
+        const address = request.url();
+        if (!address.startsWith(url) && !address.startsWith("blob:")) problems.push(address);
+      });
+      const page = await context.newPage();
+      await page.goto(url);
+      return { page, problems };
+    },
+
+    async stop() {
+      await browser.close();
+      server.close();
+    },
+  };
+}
