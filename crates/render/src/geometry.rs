@@ -68,6 +68,22 @@ impl Rect {
         Rect { x, y, width, height }
     }
 
+    /// The smallest rectangle that holds `points`.
+    pub fn around(points: impl IntoIterator<Item = Point>) -> Rect {
+        let mut points = points.into_iter();
+        let first = points.next().unwrap_or_default();
+        let (low, high) = points.fold((first, first), |(low, high), Point { x, y }| {
+            (Point::new(low.x.min(x), low.y.min(y)), Point::new(high.x.max(x), high.y.max(y)))
+        });
+        Rect::new(low.x, low.y, high.x - low.x, high.y - low.y)
+    }
+
+    /// Larger by `margin` on every side.
+    pub fn grown(self, margin: f32) -> Rect {
+        let Rect { x, y, width, height } = self;
+        Rect::new(x - margin, y - margin, width + 2.0 * margin, height + 2.0 * margin)
+    }
+
     pub fn right(self) -> f32 {
         self.x + self.width
     }

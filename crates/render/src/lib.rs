@@ -4,6 +4,7 @@
 //! end such as [`svg`] draws any scene in the colours of a [`Theme`].
 
 pub mod geometry;
+pub mod layered;
 pub mod scene;
 pub mod svg;
 pub mod theme;
