@@ -110,6 +110,10 @@ impl From<Var> for Operand {
 }
 
 impl Phi {
+    pub fn uses(&self) -> impl Iterator<Item = Var> + '_ {
+        self.inputs.iter().filter_map(|input| input.1.var())
+    }
+
     pub fn input_from(&self, predecessor: BlockId) -> Operand {
         self.inputs.iter().find(|input| input.0 == predecessor).map_or(Operand::Undef, |i| i.1)
     }
@@ -148,6 +152,12 @@ impl Function {
     /// The variable as the source names it, before any SSA renaming.
     pub fn source_variable(&self, var: Var) -> Var {
         self.variable(var).origin.unwrap_or(var)
+    }
+
+    /// Whether this is C's `main(int argc, char **argv)`.
+    pub fn takes_argc_and_argv(&self) -> bool {
+        let types = self.params.iter().map(|param| self.variable(*param).ty);
+        self.name == "main" && types.eq([Type::I32, Type::Ptr])
     }
 
     /// Phis included.

@@ -66,7 +66,8 @@ pub struct Relocation {
     pub addend: i64,
 }
 
-/// Memory in which every address that belongs to no allocation is valid, and zero until written.
+/// Memory in which every address is valid, and zero until written. Only the low 32 bits of an address
+/// count, so an `I32` may serve as one. A module that has it has no data and allocates nothing.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct FlatMemory {
     /// Addresses, and the bytes stored there before the run.

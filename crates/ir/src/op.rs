@@ -39,6 +39,8 @@ pub enum Op {
     VaStart,
     /// `[values...]`, separated by spaces and followed by a newline, in Bril's formats.
     Print(Box<[Type]>),
+    /// `[]`: prints the `I32` at this address of flat memory, using no register, as ILOC does.
+    Output(u32),
     /// `[]`: a full memory barrier.
     Fence,
     /// `[]`

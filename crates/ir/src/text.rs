@@ -4,6 +4,17 @@
 use crate::{Address, BinaryOp, Cond, Conversion, Function, Inst, Module, Op, Operand, Signature};
 use crate::{Type, UnaryOp};
 
+/// The words that `.tac` gives a meaning, in either case. Most also serve as names where that
+/// meaning would make no sense.
+#[rustfmt::skip]
+pub const RESERVED_WORDS: &[&str] = &[
+    "fn", "func", "function", "def", "data", "label", "if", "ifz", "ifnz", "iffalse", "iftrue", "then",
+    "else", "elif", "while", "goto", "jump", "jmp", "branch", "switch", "return", "ret", "unreachable",
+    "call", "param", "print", "output", "load", "store", "mem", "phi", "alloc", "alloca", "free", "va_start", "fence",
+    "nop", "undef", "true", "false", "not", "and", "or", "xor", "mod", "div", "udiv", "urem", "shl", "shr",
+    "ult", "ule", "ugt", "uge",
+];
+
 /// A part of an instruction that the caller spells.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Part {
@@ -107,6 +118,7 @@ impl Line<'_> {
             Op::Call(signature) => self.call(signature),
             Op::VaStart => format!("va_start {}", self.arg(0)),
             Op::Print(_) => format!("print {}", self.args_from(0).join(", ")).trim_end().into(),
+            Op::Output(address) => format!("output {address}"),
             Op::Fence => "fence".into(),
             Op::Clobber(mask) => format!("clobber {mask:#x}"),
             _ => "nop".into(),

@@ -60,6 +60,12 @@ impl Type {
         (value << spare) as i64 >> spare
     }
 
+    /// The encoding of `number`, if it fits this integer type as either signed or unsigned.
+    pub fn integer_bits(self, number: i128) -> Option<u64> {
+        let range = -(1 << (self.bits() - 1))..1 << self.bits();
+        range.contains(&number).then(|| self.unsigned(number as u64))
+    }
+
     /// The number that `value` encodes in this float type.
     #[inline]
     pub fn float(self, value: u64) -> f64 {

@@ -1,0 +1,110 @@
+//! Calls, returns and the memory that a frame owns.
+
+use std::io::Write;
+
+use super::memory::Region;
+use super::{Fault, Frame, Interpreter, Status};
+use crate::{BlockId, Definition, Function, Inst, Signature};
+
+/// Marks a frame's variadic arguments among its areas; no instruction has this position.
+const VARIADIC_AREA: (BlockId, usize) = (BlockId::ENTRY, usize::MAX);
+
+impl<'m> Frame<'m> {
+    pub(super) fn entering(function: &'m Function, first_value: usize, first_area: usize) -> Self {
+        let rest = &function.block(BlockId::ENTRY).insts;
+        Frame { function, block: BlockId::ENTRY, rest, first_value, first_area, variadic_args: 0 }
+    }
+
+    fn bytes(&self) -> u64 {
+        64 + 16 * self.function.variables.len() as u64
+    }
+}
+
+impl<'m> Interpreter<'m> {
+    pub(super) fn call(
+        &mut self,
+        inst: &Inst,
+        signature: &Signature,
+        out: &mut dyn Write,
+    ) -> Result<(), Fault> {
+        let module = self.module;
+        let callee = module.symbol(self.memory.callee(self.read(inst.args[0])?)?);
+        let mut args = std::mem::take(&mut self.argument_buffer);
+        args.clear();
+        for (arg, ty) in inst.args[1..].iter().zip(&signature.params) {
+            args.push(ty.unsigned(self.read(*arg)?));
+        }
+        match &callee.definition {
+            Definition::Function(index) => self.enter(&module.functions[*index], &args)?,
+            Definition::Unsupported(reason) => {
+                return Err(format!("cannot run `{}`: {reason}", callee.name));
+            }
+            _ => {
+                let result = self.call_library(&callee.name, &args, out)?;
+                self.complete(inst, Some(result));
+            }
+        }
+        self.argument_buffer = args;
+        Ok(())
+    }
+
+    fn enter(&mut self, function: &'m Function, args: &[u64]) -> Result<(), Fault> {
+        if self.callers.len() >= self.limits.call_depth {
+            return Err(format!("calls are nested more than {} deep", self.limits.call_depth));
+        }
+        let frame = Frame::entering(function, self.values.len(), self.areas.len());
+        self.callers.push(std::mem::replace(&mut self.frame, frame));
+        self.receive(args)
+    }
+
+    /// Gives the current frame its variables, with the parameters set.
+    pub(super) fn receive(&mut self, args: &[u64]) -> Result<(), Fault> {
+        let Frame { function, first_value, .. } = self.frame;
+        self.values.resize(first_value + function.variables.len(), None);
+        self.memory.charge(self.frame.bytes())?;
+        for (param, arg) in function.params.iter().zip(args) {
+            self.values[first_value + param.index()] = Some(*arg);
+        }
+        if function.variadic {
+            let extra = args.get(function.params.len()..).unwrap_or_default();
+            self.frame.variadic_args = self.memory.allocate_words(extra, Region::Stack)?;
+            self.areas.push((VARIADIC_AREA, self.frame.variadic_args));
+        }
+        Ok(())
+    }
+
+    pub(super) fn leave(&mut self, result: Option<u64>) -> Result<(), Fault> {
+        let Some(caller) = self.callers.pop() else {
+            self.status = Status::Finished(result);
+            return Ok(());
+        };
+        for (_, address) in self.areas.drain(self.frame.first_area..) {
+            self.memory.free(address, Region::Stack)?;
+        }
+        self.memory.refund(self.frame.bytes());
+        self.values.truncate(self.frame.first_value);
+        self.frame = caller;
+        self.complete(&self.frame.rest[0], result);
+        Ok(())
+    }
+
+    pub(super) fn stack_area(&mut self, size: u32) -> Result<u64, Fault> {
+        let place = (self.frame.block, self.frame.position());
+        let may_repeat = place.0 != BlockId::ENTRY;
+        let mut own = self.areas[self.frame.first_area..].iter();
+        if may_repeat && let Some((_, address)) = own.find(|area| area.0 == place) {
+            return Ok(*address);
+        }
+        let address = self.memory.allocate(size.into(), Region::Stack)?;
+        self.areas.push((place, address));
+        Ok(address)
+    }
+
+    /// Says that the argument registers are used up, so `va_arg` takes everything from memory.
+    pub(super) fn start_variadic_list(&mut self, list: u64) -> Result<(), Fault> {
+        let (integer_offset, float_offset) = (48, 176);
+        self.memory.store(list, 8, integer_offset | float_offset << 32)?;
+        self.memory.store(list.wrapping_add(8), 8, self.frame.variadic_args)?;
+        self.memory.store(list.wrapping_add(16), 8, 0)
+    }
+}

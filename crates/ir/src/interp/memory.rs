@@ -1,0 +1,239 @@
+//! Checked memory. An address names an allocation and an offset in it, so reading past the end of
+//! one, or after freeing it, is an error instead of a read of something else.
+//!
+//! From the top, an address is: the tag `01`, 8 bits of generation, 24 of slot, and 30 of offset.
+//! A module with flat memory has pages of that instead.
+
+use std::collections::BTreeMap;
+use std::ops::Range;
+
+use super::Fault;
+use crate::{Definition, Module, SymbolId};
+
+const OFFSET_BITS: u32 = 30;
+const SLOT_BITS: u32 = 24;
+const TAG: u64 = 1 << 62;
+const GENERATION: u64 = 1 << (OFFSET_BITS + SLOT_BITS);
+/// What an allocation or a page costs beyond its bytes, so that many small ones meet the limit too.
+const OVERHEAD: u64 = 64;
+const PAGE: u64 = 64;
+const FLAT_BYTES: u64 = 1 << 32;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Region {
+    Heap,
+    Stack,
+    Data,
+    /// A function or an external symbol: it has an address, and no bytes.
+    Code(SymbolId),
+    Freed,
+}
+
+#[derive(Clone, Debug)]
+struct Allocation {
+    base: u64,
+    region: Region,
+    bytes: Vec<u8>,
+}
+
+#[derive(Clone, Debug, Default)]
+pub(super) struct Memory {
+    slots: Vec<Allocation>,
+    /// The next base address of each slot that is free.
+    free_bases: Vec<u64>,
+    flat_pages: Option<BTreeMap<u64, [u8; PAGE as usize]>>,
+    used: u64,
+    limit: u64,
+}
+
+fn slot_of(address: u64) -> usize {
+    (address >> OFFSET_BITS) as usize % (1 << SLOT_BITS)
+}
+
+fn is_allocated(address: u64) -> bool {
+    address >> 62 == 1
+}
+
+impl Memory {
+    /// Memory at the start of a run, and the address of each symbol.
+    pub fn load_module(module: &Module, limit: u64) -> Result<(Memory, Vec<u64>), Fault> {
+        let flat_pages = module.flat_memory.as_ref().map(|_| BTreeMap::new());
+        let mut memory = Memory { flat_pages, limit, ..Memory::default() };
+        let mut addresses = Vec::new();
+        for (id, symbol) in (0..).map(SymbolId).zip(&module.symbols) {
+            addresses.push(match &symbol.definition {
+                Definition::Data(data) => memory.allocate(data.size, Region::Data)?,
+                Definition::External if symbol.name == "stdout" => {
+                    memory.allocate_words(&[super::libc::STDOUT], Region::Data)?
+                }
+                _ => memory.allocate(0, Region::Code(id))?,
+            });
+        }
+        for (symbol, base) in module.symbols.iter().zip(&addresses) {
+            let Definition::Data(data) = &symbol.definition else { continue };
+            memory.write(*base, &data.bytes)?;
+            for relocation in &data.relocations {
+                let target = addresses[relocation.target.index()];
+                memory.store(
+                    base + relocation.offset,
+                    8,
+                    target.wrapping_add_signed(relocation.addend),
+                )?;
+            }
+        }
+        for (address, bytes) in module.flat_memory.iter().flat_map(|flat| &flat.initial) {
+            memory.write(*address, bytes)?;
+        }
+        Ok((memory, addresses))
+    }
+
+    pub fn charge(&mut self, bytes: u64) -> Result<(), Fault> {
+        if bytes > self.limit - self.used {
+            return Err(format!("the program needs more than {} MiB of memory", self.limit >> 20));
+        }
+        self.used += bytes;
+        Ok(())
+    }
+
+    pub fn refund(&mut self, bytes: u64) {
+        self.used -= bytes;
+    }
+
+    pub fn allocate(&mut self, size: u64, region: Region) -> Result<u64, Fault> {
+        self.charge(size.saturating_add(OVERHEAD))?;
+        if size >= 1 << OFFSET_BITS || self.slots.len() == 1 << SLOT_BITS {
+            return Err("the program has run out of addresses".into());
+        }
+        let base = self.free_bases.pop().unwrap_or(TAG | (self.slots.len() as u64) << OFFSET_BITS);
+        let allocation = Allocation { base, region, bytes: vec![0; size as usize] };
+        match self.slots.get_mut(slot_of(base)) {
+            Some(slot) => *slot = allocation,
+            None => self.slots.push(allocation),
+        }
+        Ok(base)
+    }
+
+    pub fn allocate_words(&mut self, words: &[u64], region: Region) -> Result<u64, Fault> {
+        let bytes: Vec<u8> = words.iter().flat_map(|word| word.to_le_bytes()).collect();
+        self.allocate_bytes(&bytes, region)
+    }
+
+    pub fn allocate_bytes(&mut self, bytes: &[u8], region: Region) -> Result<u64, Fault> {
+        let base = self.allocate(bytes.len() as u64, region)?;
+        self.write(base, bytes)?;
+        Ok(base)
+    }
+
+    pub fn free(&mut self, address: u64, region: Region) -> Result<(), Fault> {
+        self.take(address, region).map(drop)
+    }
+
+    /// Frees an allocation, and gives what it held.
+    pub fn take(&mut self, address: u64, region: Region) -> Result<Vec<u8>, Fault> {
+        let allocation = self.allocation(address)?;
+        if (allocation.base, allocation.region) != (address, region) {
+            return Err("only the start of a heap allocation can be freed".into());
+        }
+        let allocation = &mut self.slots[slot_of(address)];
+        allocation.region = Region::Freed;
+        let bytes = std::mem::take(&mut allocation.bytes);
+        self.refund(bytes.len() as u64 + OVERHEAD);
+        // A slot whose generations are used up is retired, so that no address is given out twice.
+        if is_allocated(address + GENERATION) {
+            self.free_bases.push(address + GENERATION);
+        }
+        Ok(bytes)
+    }
+
+    pub fn callee(&self, address: u64) -> Result<SymbolId, Fault> {
+        match self.allocation(address) {
+            Ok(Allocation { region: Region::Code(symbol), base, .. }) if *base == address => {
+                Ok(*symbol)
+            }
+            _ => Err("the called value is not the address of a function".into()),
+        }
+    }
+
+    #[inline]
+    fn allocation(&self, address: u64) -> Result<&Allocation, Fault> {
+        match self.slots.get(slot_of(address)).filter(|_| is_allocated(address)) {
+            Some(found)
+                if (found.base ^ address) >> OFFSET_BITS == 0 && found.region != Region::Freed =>
+            {
+                Ok(found)
+            }
+            Some(_) => Err("this address is out of bounds, or its memory has been freed".into()),
+            None => Err(format!("the address {address:#x} is out of bounds")),
+        }
+    }
+
+    #[inline]
+    fn range(&self, address: u64, size: u64) -> Result<Range<usize>, Fault> {
+        let allocation = self.allocation(address)?;
+        let (offset, length) = (address - allocation.base, allocation.bytes.len() as u64);
+        if offset.saturating_add(size) <= length {
+            Ok(offset as usize..(offset + size) as usize)
+        } else if let Region::Code(_) = allocation.region {
+            Err("this address is out of bounds, or names data that the program does not define"
+                .into())
+        } else if offset >> (OFFSET_BITS - 1) == 1 {
+            Err("out of bounds: this address is before the start of its allocation".into())
+        } else {
+            Err(format!("out of bounds: {size} bytes at offset {offset} of {length} allocated"))
+        }
+    }
+
+    #[inline]
+    pub fn load(&self, address: u64, size: u32) -> Result<u64, Fault> {
+        let mut word = [0; 8];
+        match &self.flat_pages {
+            Some(pages) => {
+                for (n, byte) in (0..size.into()).zip(&mut word) {
+                    let at = address.wrapping_add(n) % FLAT_BYTES;
+                    *byte = pages.get(&(at / PAGE)).map_or(0, |page| page[(at % PAGE) as usize]);
+                }
+            }
+            _ => word[..size as usize].copy_from_slice(self.bytes(address, size.into())?),
+        }
+        Ok(u64::from_le_bytes(word))
+    }
+
+    #[inline]
+    pub fn store(&mut self, address: u64, size: u32, value: u64) -> Result<(), Fault> {
+        self.write(address, &value.to_le_bytes()[..size as usize])
+    }
+
+    /// Part of one allocation.
+    #[inline]
+    pub fn bytes(&self, address: u64, size: u64) -> Result<&[u8], Fault> {
+        let range = self.range(address, size)?;
+        Ok(&self.slots[slot_of(address)].bytes[range])
+    }
+
+    #[inline]
+    pub fn bytes_mut(&mut self, address: u64, size: u64) -> Result<&mut [u8], Fault> {
+        let range = self.range(address, size)?;
+        Ok(&mut self.slots[slot_of(address)].bytes[range])
+    }
+
+    #[inline]
+    pub fn write(&mut self, address: u64, bytes: &[u8]) -> Result<(), Fault> {
+        let Some(pages) = self.flat_pages.as_mut() else {
+            self.bytes_mut(address, bytes.len() as u64)?.copy_from_slice(bytes);
+            return Ok(());
+        };
+        let before = pages.len();
+        for (n, byte) in (0..).zip(bytes) {
+            let at = address.wrapping_add(n) % FLAT_BYTES;
+            pages.entry(at / PAGE).or_insert([0; PAGE as usize])[(at % PAGE) as usize] = *byte;
+        }
+        let added = (pages.len() - before) as u64;
+        self.charge(added * (PAGE + OVERHEAD))
+    }
+
+    /// The bytes up to the first zero, or the first `most` of them.
+    pub fn c_string(&self, address: u64, most: usize) -> Result<Vec<u8>, Fault> {
+        let bytes = (0..most as u64).map(|n| Ok(self.load(address.wrapping_add(n), 1)? as u8));
+        bytes.take_while(|byte| *byte != Ok(0)).collect()
+    }
+}
