@@ -166,7 +166,7 @@ impl Line<'_> {
                 let case =
                     |(n, bits): (usize, &u64)| format!("{}: {}", ty.signed(*bits), target(n + 1));
                 let cases: Vec<_> = cases.iter().enumerate().map(case).collect();
-                format!("switch {} ({}) else {}", self.arg(0), cases.join(", "), target(0))
+                format!("switch {} {{{}}} else {}", self.arg(0), cases.join(", "), target(0))
             }
             Op::Return(result) => {
                 let value = result.map_or(String::new(), |_| format!(" {}", self.arg(0)));

@@ -1,0 +1,73 @@
+//! Readers that turn program text into the IR. `docs/languages.md` describes each language.
+//!
+//! ```
+//! use regscope_formats::{Language, read};
+//!
+//! let text = "c := a + b\nreturn c";
+//! let module = read(text, Language::recognise(text)).unwrap();
+//! assert_eq!(module.functions[0].params.len(), 2);
+//! ```
+
+mod bril;
+mod builder;
+mod cursor;
+mod highlight;
+mod iloc;
+mod language;
+mod lexer;
+mod suggest;
+mod symbols;
+mod tac;
+
+use std::borrow::Cow;
+
+pub use highlight::{Style, highlight};
+pub use language::Language;
+use regscope_ir::{Diagnostic, Module, Span};
+
+type Result<T> = std::result::Result<T, Diagnostic>;
+
+/// The longest text that is read.
+pub const MAX_SOURCE_BYTES: usize = 64 << 20;
+/// How deep an expression, a type or a constant may nest.
+const MAX_NESTING: usize = 200;
+
+/// Spans in the module, and in the error, are byte ranges of `text`.
+pub fn read(text: &str, language: Language) -> Result<Module> {
+    check_size(text)?;
+    match language {
+        Language::Tac => tac::read(text),
+        Language::Bril => bril::read_text(text),
+        Language::BrilJson => bril::read_json(text),
+        Language::Iloc => iloc::read(text),
+        Language::Llvm => fail(Span::default(), "LLVM IR cannot be read yet"),
+    }
+}
+
+/// The text of a file: UTF-8, or UTF-16 with a byte-order mark.
+pub fn decode(bytes: &[u8]) -> Cow<'_, str> {
+    encoding_rs::UTF_8.decode(bytes).0
+}
+
+fn check_size(text: &str) -> Result<()> {
+    if text.len() > MAX_SOURCE_BYTES {
+        return fail(
+            Span::default(),
+            format!("a program may be at most {} MiB", MAX_SOURCE_BYTES >> 20),
+        );
+    }
+    Ok(())
+}
+
+fn fail<T>(span: Span, message: impl Into<String>) -> Result<T> {
+    Err(Diagnostic::new(span, message))
+}
+
+fn too_deep<T>(span: Span) -> Result<T> {
+    fail(span, format!("this is nested more than {MAX_NESTING} deep"))
+}
+
+/// "1 argument", "2 arguments".
+fn counted(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}

@@ -1,0 +1,46 @@
+//! A module under construction, with its symbols by name. A name is external until it is defined.
+
+use regscope_ir::{Definition, Function, Linkage, Module, Span, Symbol, SymbolId};
+use rustc_hash::FxHashMap;
+
+use crate::{Result, fail};
+
+#[derive(Default)]
+pub struct Symbols<'s> {
+    pub module: Module,
+    ids: FxHashMap<&'s str, SymbolId>,
+}
+
+impl<'s> Symbols<'s> {
+    pub fn id(&mut self, name: &'s str) -> SymbolId {
+        let symbols = &mut self.module.symbols;
+        *self.ids.entry(name).or_insert_with(|| {
+            symbols.push(Symbol {
+                name: name.into(),
+                linkage: Linkage::Public,
+                definition: Definition::External,
+            });
+            SymbolId(symbols.len() as u32 - 1)
+        })
+    }
+
+    pub fn get_mut(&mut self, name: &'s str) -> &mut Symbol {
+        let id = self.id(name);
+        &mut self.module.symbols[id.index()]
+    }
+
+    pub fn define(&mut self, name: &'s str, span: Span, definition: Definition) -> Result<()> {
+        let symbol = self.get_mut(name);
+        if symbol.definition != Definition::External {
+            return fail(span, format!("`{name}` is defined twice"));
+        }
+        symbol.definition = definition;
+        Ok(())
+    }
+
+    pub fn add_function(&mut self, name: &'s str, span: Span, function: Function) -> Result<()> {
+        self.define(name, span, Definition::Function(self.module.functions.len()))?;
+        self.module.functions.push(function);
+        Ok(())
+    }
+}
