@@ -1,1 +1,63 @@
-//! Register allocators that explain each decision.
+//! Register allocators that make one decision at a step, and can say why.
+//!
+//! Describe a function by its operands, allocate it, and have the result proved:
+//!
+//! ```
+//! use regscope_core::{Constraint::Reg, *};
+//!
+//! // c = a + b; return c + a
+//! let mut builder = FunctionBuilder::default();
+//! let [a, b, c, d] = [(); 4].map(|()| builder.value(ValueInfo::variable(Class::Int, 8)));
+//! builder.parameters(&[Operand::write(a, Reg), Operand::write(b, Reg)]);
+//! for (sum, left, right) in [(c, a, b), (d, c, a)] {
+//!     let operands = [Operand::write(sum, Reg), Operand::read(left, Reg), Operand::read(right, Reg)];
+//!     builder.inst(&operands, RegSet::EMPTY);
+//! }
+//! builder.inst(&[Operand::read(d, Reg)], RegSet::EMPTY);
+//! let function = builder.finish()?;
+//!
+//! let machine = Machine { allocatable: RegSet::first_n(Class::Int, 2), ..Machine::default() };
+//! let mut allocator = Allocator::default();
+//! let allocation = allocator.allocate(&function, machine, Algorithm::LinearScan)?;
+//! check(&function, machine, allocation)?;
+//! assert!(allocation.edits.is_empty());
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+//!
+//! Emit each instruction with the places from [`Allocation::places`], after the moves from
+//! [`Allocation::edits_at`]. To watch the allocator, call [`Allocator::step`] in a loop with an
+//! [`Observer`] such as [`Recorder`]. To overrule it, pass a step a [`Choice`].
+
+mod allocation;
+mod allocator;
+mod analysis;
+mod checker;
+mod error;
+mod event;
+mod function;
+mod index;
+mod linear_scan;
+mod machine;
+mod pieces;
+mod position;
+mod resolve;
+
+pub use allocation::{Allocation, Edit, EditKind, Figures, Point, SlotInfo};
+pub use allocator::{Algorithm, Allocator};
+pub use analysis::{Loop, Loops, Reservation, Use, reservations};
+pub use checker::{Cause, CheckError, Reader, check};
+pub use error::{Choice, Error, Refusal};
+pub use event::{Decision, Event, Observer, Recorder, Unobserved};
+pub use function::{
+    Access, Constraint, Function, FunctionBuilder, FunctionError, Ids, Operand, ValueInfo,
+    ValueKind,
+};
+pub use index::{Block, Edge, Groups, Id, IndexVec, Inst, LoopId, PieceId, Slot, Value};
+pub use linear_scan::{
+    Action, Candidate, Cut, CutCause, EvictRule, HintOutcome, HintSource, HintVerdict, Link,
+    LinkCause, LinkOutcome, Obstacle, ScanDecision, ScanLists, SpillRule, TakeRule,
+};
+pub use machine::{Class, Loc, Machine, PerReg, Reg, RegSet};
+pub use pieces::{Piece, Pieces, Place};
+pub use position::{Pos, Range, range_at};
+pub use resolve::{CopyRule, Move, ParallelCopy, StorePlan};

@@ -1,0 +1,221 @@
+//! Runs the phases in order, one decision at a step.
+
+use crate::analysis::{Facts, Intervals, Liveness};
+use crate::linear_scan::LinearScan;
+use crate::resolve::{Copies, Placement, Slots, Stores};
+use crate::{
+    Allocation, Block, Choice, Decision, Error, Function, Loops, Machine, Observer, Pieces, Range,
+    Refusal, ScanLists, Unobserved, Value,
+};
+use serde::{Deserialize, Serialize};
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Algorithm {
+    #[default]
+    LinearScan,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+enum Phase {
+    Loops,
+    Liveness,
+    Intervals,
+    Hints,
+    Scan,
+    Stores,
+    Slots,
+    Copies,
+    #[default]
+    Done,
+}
+
+/// A resumable allocator. It keeps its buffers, so reuse one for many functions.
+#[derive(Clone, Debug, Default)]
+pub struct Allocator {
+    machine: Machine,
+    algorithm: Algorithm,
+    phase: Phase,
+    loops: Loops,
+    liveness: Liveness,
+    intervals: Intervals,
+    pieces: Pieces,
+    linear_scan: LinearScan,
+    placement: Placement,
+    stores: Stores,
+    slots: Slots,
+    copies: Copies,
+    allocation: Allocation,
+}
+
+impl Allocator {
+    /// Allocates a whole function, with nobody watching.
+    pub fn allocate(
+        &mut self,
+        function: &Function,
+        machine: Machine,
+        algorithm: Algorithm,
+    ) -> Result<&Allocation, Error> {
+        self.start(machine, algorithm);
+        while self.step(function, None, &mut Unobserved)? {}
+        Ok(&self.allocation)
+    }
+
+    /// Begins afresh. Every `step` until the next `start` must be given the same function.
+    pub fn start(&mut self, machine: Machine, algorithm: Algorithm) {
+        (self.machine, self.algorithm, self.phase) = (machine, algorithm, Phase::Loops);
+        self.allocation.operands.clear();
+        self.allocation.edits.clear();
+        self.allocation.slots.clear();
+        self.allocation.spilled.clear();
+    }
+
+    /// Makes one decision, or obeys `choice`, and tells `observer`. Gives `false` once there is
+    /// nothing left to decide.
+    #[inline(always)]
+    pub fn step<O: Observer>(
+        &mut self,
+        function: &Function,
+        choice: Option<Choice>,
+        observer: &mut O,
+    ) -> Result<bool, Error> {
+        while self.phase != Phase::Done {
+            if self.step_phase(function, choice, observer)? {
+                return Ok(true);
+            }
+            self.begin_next_phase(function)?;
+        }
+        if choice.is_some() { Err(Refusal::NotAnAlternative.into()) } else { Ok(false) }
+    }
+
+    #[inline(always)]
+    fn step_phase<O: Observer>(
+        &mut self,
+        function: &Function,
+        choice: Option<Choice>,
+        observer: &mut O,
+    ) -> Result<bool, Error> {
+        if choice.is_some() && self.has_forced_step() {
+            return Err(Refusal::NotAnAlternative.into());
+        }
+        let Self { machine, loops, liveness, intervals, pieces, placement, allocation, .. } = self;
+        let facts = Facts { function, machine, loops, liveness, intervals };
+        Ok(match self.phase {
+            Phase::Loops => {
+                loops.find(function);
+                observer.decided(|| Decision::Loops(loops.all().to_vec()));
+                self.begin_next_phase(function)?;
+                true
+            }
+            Phase::Liveness => liveness.step(function, observer),
+            Phase::Intervals => intervals.step(function, liveness, observer),
+            Phase::Hints => self.linear_scan.hints.step(intervals, observer),
+            Phase::Scan => self.linear_scan.step(facts, pieces, choice, observer)?,
+            Phase::Stores => self.stores.step(facts, placement, observer),
+            Phase::Slots => self.slots.step(facts, placement, allocation, observer),
+            Phase::Copies => self.copies.step(facts, pieces, placement, allocation, observer),
+            Phase::Done => false,
+        })
+    }
+
+    /// Whether the next step of this phase is sure to offer no alternatives.
+    fn has_forced_step(&self) -> bool {
+        match self.phase {
+            Phase::Intervals => !self.intervals.is_walked(),
+            Phase::Hints => !self.linear_scan.hints.is_done(),
+            Phase::Scan => false,
+            _ => true,
+        }
+    }
+
+    fn begin_next_phase(&mut self, function: &Function) -> Result<(), Error> {
+        let Self { machine, loops, liveness, intervals, pieces, placement, allocation, .. } = self;
+        let facts = Facts { function, machine, loops, liveness, intervals };
+        self.phase = match self.phase {
+            Phase::Loops => {
+                liveness.start(function);
+                Phase::Liveness
+            }
+            Phase::Liveness => {
+                if let Some(value) = liveness.live_in(Function::ENTRY).min() {
+                    return Err(Error::Undefined(value));
+                }
+                intervals.start(function);
+                Phase::Intervals
+            }
+            Phase::Intervals => {
+                require_registers(facts)?;
+                pieces.start(function, intervals);
+                match self.algorithm {
+                    Algorithm::LinearScan => {
+                        self.linear_scan.hints.start(facts);
+                        Phase::Hints
+                    }
+                }
+            }
+            Phase::Hints => {
+                self.linear_scan.start(facts);
+                Phase::Scan
+            }
+            Phase::Scan => {
+                placement.build(function.values().ids(), pieces);
+                self.stores.start(function, placement);
+                Phase::Stores
+            }
+            Phase::Stores => {
+                self.slots.start(facts, placement, allocation);
+                Phase::Slots
+            }
+            Phase::Slots => {
+                self.copies.start(facts, placement, &self.stores.placed);
+                Phase::Copies
+            }
+            Phase::Copies | Phase::Done => Phase::Done,
+        };
+        Ok(())
+    }
+}
+
+/// Even a value that stays in memory needs a register of its class to be moved.
+fn require_registers(Facts { function, machine, intervals, .. }: Facts) -> Result<(), Error> {
+    let lacks = |class| machine.allocatable.of_class(class).is_empty();
+    if !lacks(crate::Class::Int) && !lacks(crate::Class::Float) {
+        return Ok(());
+    }
+    match function.values().entries().find(|(_, info)| lacks(info.class)) {
+        Some((value, info)) => {
+            let inst = intervals.span(value).start.inst();
+            Err(Error::TooFewRegisters { inst, class: info.class })
+        }
+        None => Ok(()),
+    }
+}
+
+/// The allocator's own state, as far as it has got.
+impl Allocator {
+    /// Complete once `step` has given `false`.
+    pub fn allocation(&self) -> &Allocation {
+        &self.allocation
+    }
+
+    /// What liveness has found so far. Empty before the first step.
+    pub fn live_in(&self, block: Block) -> impl Iterator<Item = Value> {
+        (self.phase != Phase::Loops).then(|| self.liveness.live_in(block)).into_iter().flatten()
+    }
+
+    /// All pieces, once the intervals are built.
+    pub fn pieces(&self) -> Option<&Pieces> {
+        let built = !matches!(self.phase, Phase::Loops | Phase::Liveness | Phase::Intervals);
+        built.then_some(&self.pieces)
+    }
+
+    /// The value's ranges, once the intervals are built.
+    pub fn ranges(&self, value: Value) -> Option<&[Range]> {
+        self.pieces().map(|_| &self.intervals.ranges[value])
+    }
+
+    /// Linear scan's work lists, while it runs.
+    pub fn scan_lists(&self) -> Option<ScanLists> {
+        (self.phase == Phase::Scan).then(|| self.linear_scan.lists())
+    }
+}

@@ -1,0 +1,38 @@
+//! The choices that a caller can make for the allocator, and why a step can fail.
+
+use crate::{Class, Inst, Pos, Reg, Value};
+use serde::{Deserialize, Serialize};
+
+/// Replaces the allocator's own decision at one step.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Choice {
+    /// Use this register, evicting whatever is in the way.
+    Register(Reg),
+    /// Use no register.
+    Spill,
+}
+
+/// Why a [`Choice`] is illegal.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum Refusal {
+    #[error("this step has no such alternative")]
+    NotAnAlternative,
+    #[error("the register is not one of those handed out to values of this class")]
+    Unavailable(Reg),
+    #[error("value {} needs a register at instruction {}", .value.0, .at.inst().0)]
+    Needed { value: Value, at: Pos },
+    #[error("instruction {} keeps the register for itself", .at.inst().0)]
+    Reserved { reg: Reg, at: Pos },
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum Error {
+    #[error("value {} can be read before it is defined", .0.0)]
+    Undefined(Value),
+    #[error("instruction {} needs more registers than the machine has", .inst.0)]
+    TooFewRegisters { inst: Inst, class: Class },
+    /// Nothing was decided, and the step can be tried again.
+    #[error(transparent)]
+    Refused(#[from] Refusal),
+}

@@ -1,0 +1,87 @@
+//! What the allocator tells its observer: one [`Decision`] for each step.
+//!
+//! A decision is plain data: what was decided, by which rule, and among which candidates.
+
+use crate::{
+    Block, CopyRule, Edit, Link, Loc, Loop, Move, Piece, PieceId, Point, Range, ScanDecision,
+    StorePlan, Value,
+};
+use serde::{Deserialize, Serialize};
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Decision {
+    /// The loops were found.
+    Loops(Vec<Loop>),
+    /// Liveness visited `block`, and found that `added` are also live on entry to it.
+    LiveIn { block: Block, pass: u32, added: Vec<Value> },
+    /// The walk through `block` found the start of these ranges.
+    Ranges { block: Block, ranges: Vec<(Value, Range)> },
+    /// Two values would like the same register.
+    Link(Link),
+    /// Linear scan dealt with one piece.
+    Scan(Box<ScanDecision>),
+    /// The stores of a spilled value were placed.
+    Stores(StorePlan),
+    /// A spilled value got its home in memory, which `after` may have used before it.
+    Home { value: Value, home: Loc, after: Option<Value> },
+    /// Several moves must happen as if at once.
+    ParallelCopy { point: Point, moves: Vec<Move> },
+    /// One instruction was inserted.
+    Edit { edit: Edit, rule: CopyRule },
+}
+
+/// Hears what each step does. The step ends with its call of `decided`.
+pub trait Observer {
+    /// Whether anyone listens. If not, work done only to explain a step compiles away.
+    const LISTENS: bool = true;
+
+    /// A piece was made, shortened or placed.
+    fn changed(&mut self, id: PieceId, piece: Piece);
+
+    fn decided(&mut self, decision: impl FnOnce() -> Decision);
+}
+
+/// The observer of an allocation that nobody watches.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Unobserved;
+
+impl Observer for Unobserved {
+    const LISTENS: bool = false;
+
+    #[inline]
+    fn changed(&mut self, _: PieceId, _: Piece) {}
+
+    #[inline]
+    fn decided(&mut self, _: impl FnOnce() -> Decision) {}
+}
+
+/// One step: its decision, and the new state of each piece that it changed.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Event {
+    pub decision: Decision,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub changes: Vec<(PieceId, Piece)>,
+}
+
+/// An observer that keeps every step.
+#[derive(Clone, Debug, Default)]
+pub struct Recorder {
+    pub events: Vec<Event>,
+    changes: Vec<(PieceId, Piece)>,
+}
+
+impl Observer for Recorder {
+    fn changed(&mut self, id: PieceId, piece: Piece) {
+        self.changes.push((id, piece));
+    }
+
+    fn decided(&mut self, decision: impl FnOnce() -> Decision) {
+        // Only the last change to each piece matters.
+        self.changes.reverse();
+        self.changes.sort_by_key(|&(id, _)| id);
+        self.changes.dedup_by_key(|&mut (id, _)| id);
+        self.events.push(Event { decision: decision(), changes: self.changes.to_vec() });
+        self.changes.clear();
+    }
+}

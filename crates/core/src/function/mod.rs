@@ -1,0 +1,176 @@
+//! The machine function: all that an allocator sees of a program.
+//!
+//! It has blocks, phis and operands, but no opcodes. A block's first instruction is its label,
+//! where its phis (or, in the entry block, the parameters) are defined. Its last is its jump,
+//! branch or return. A `Function` is valid by construction: see [`FunctionBuilder`].
+
+mod builder;
+mod operand;
+mod stored;
+mod validate;
+
+pub use builder::FunctionBuilder;
+pub use operand::{Access, Constraint, Operand, ValueInfo, ValueKind};
+pub use validate::FunctionError;
+
+use crate::index::Span;
+use crate::{Block, Edge, Groups, IndexVec, Inst, Pos, Range, RegSet, Value};
+use serde::{Deserialize, Serialize};
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(try_from = "stored::StoredFunction", into = "stored::StoredFunction")]
+pub struct Function {
+    values: IndexVec<Value, ValueInfo>,
+    blocks: IndexVec<Block, BlockInfo>,
+    insts: IndexVec<Inst, InstInfo>,
+    edges: IndexVec<Edge, EdgeInfo>,
+    incoming: Groups<Block, Edge>,
+    operands: Vec<Operand>,
+    phis: Vec<Value>,
+    phi_inputs: Vec<Value>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+struct BlockInfo {
+    insts: Span,
+    phis: Span,
+    edges: Span,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+struct InstInfo {
+    operands: Span,
+    clobbers: RegSet,
+    block: Block,
+    is_copy: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+struct EdgeInfo {
+    from: Block,
+    to: Block,
+    inputs: Span,
+}
+
+/// An iterator over consecutive ids, from either end.
+pub trait Ids<I>: DoubleEndedIterator<Item = I> + ExactSizeIterator {}
+impl<I, T: DoubleEndedIterator<Item = I> + ExactSizeIterator> Ids<I> for T {}
+
+impl Function {
+    pub const ENTRY: Block = Block(0);
+
+    #[inline]
+    pub fn values(&self) -> &IndexVec<Value, ValueInfo> {
+        &self.values
+    }
+
+    #[inline]
+    pub fn blocks(&self) -> impl Ids<Block> + use<> {
+        self.blocks.ids()
+    }
+
+    #[inline]
+    pub fn insts(&self) -> impl Ids<Inst> + use<> {
+        self.insts.ids()
+    }
+
+    #[inline]
+    pub fn edges(&self) -> impl Ids<Edge> + use<> {
+        self.edges.ids()
+    }
+
+    #[inline]
+    pub fn insts_of(&self, block: Block) -> impl Ids<Inst> + use<> {
+        self.blocks[block].insts.ids()
+    }
+
+    #[inline]
+    pub fn label(&self, block: Block) -> Inst {
+        Inst(self.blocks[block].insts.start)
+    }
+
+    #[inline]
+    pub fn terminator(&self, block: Block) -> Inst {
+        Inst(self.blocks[block].insts.end - 1)
+    }
+
+    #[inline]
+    pub fn extent(&self, block: Block) -> Range {
+        Range { start: self.label(block).before(), end: self.terminator(block).next().before() }
+    }
+
+    #[inline]
+    pub fn block_of(&self, inst: Inst) -> Block {
+        self.insts[inst].block
+    }
+
+    #[inline]
+    pub fn block_at(&self, pos: Pos) -> Block {
+        self.block_of(pos.inst())
+    }
+
+    #[inline]
+    pub fn phis(&self, block: Block) -> &[Value] {
+        &self.phis[self.blocks[block].phis.range()]
+    }
+
+    #[inline]
+    pub fn outgoing(&self, block: Block) -> impl Ids<Edge> + use<> {
+        self.blocks[block].edges.ids()
+    }
+
+    #[inline]
+    pub fn incoming(&self, block: Block) -> &[Edge] {
+        &self.incoming[block]
+    }
+
+    #[inline]
+    pub fn source(&self, edge: Edge) -> Block {
+        self.edges[edge].from
+    }
+
+    #[inline]
+    pub fn target(&self, edge: Edge) -> Block {
+        self.edges[edge].to
+    }
+
+    /// What each phi of the edge's target receives along it.
+    #[inline]
+    pub fn phi_inputs(&self, edge: Edge) -> &[Value] {
+        &self.phi_inputs[self.edges[edge].inputs.range()]
+    }
+
+    /// Each phi of the edge's target, with its input.
+    #[inline]
+    pub fn phi_pairs(&self, edge: Edge) -> impl Iterator<Item = (Value, Value)> {
+        self.phis(self.target(edge)).iter().copied().zip(self.phi_inputs(edge).iter().copied())
+    }
+
+    #[inline]
+    pub fn operands(&self, inst: Inst) -> &[Operand] {
+        &self.operands[self.operand_range(inst)]
+    }
+
+    /// The operands of all instructions, in order.
+    #[inline]
+    pub fn all_operands(&self) -> &[Operand] {
+        &self.operands
+    }
+
+    /// Where the instruction's operands lie in [`Self::all_operands`].
+    #[inline]
+    pub fn operand_range(&self, inst: Inst) -> std::ops::Range<usize> {
+        self.insts[inst].operands.range()
+    }
+
+    #[inline]
+    pub fn clobbers(&self, inst: Inst) -> RegSet {
+        self.insts[inst].clobbers
+    }
+
+    /// A copy's result is tied to its input, so an inserted move does all its work, if any.
+    #[inline]
+    pub fn is_copy(&self, inst: Inst) -> bool {
+        self.insts[inst].is_copy
+    }
+}

@@ -1,0 +1,132 @@
+//! Values, and what an instruction asks of each value that it touches.
+
+use crate::{Class, Inst, Pos, Reg, Value};
+use serde::{Deserialize, Serialize};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct ValueInfo {
+    pub class: Class,
+    /// In bytes: 1, 2, 4 or 8.
+    pub size: u8,
+    pub kind: ValueKind,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum ValueKind {
+    /// Defined once or many times. Out of a register, it waits in a slot.
+    Variable,
+    /// Defined once, and can be made again from nothing, so it never needs a slot.
+    /// A `storable` one can be written to memory without passing through a register.
+    Constant { storable: bool },
+    /// A constant that no instruction defines, such as a phi's input or a call's argument.
+    /// It has no lifetime, and cannot be an operand that needs just any register.
+    Literal { storable: bool },
+}
+
+impl ValueInfo {
+    pub const fn variable(class: Class, size: u8) -> Self {
+        Self { class, size, kind: ValueKind::Variable }
+    }
+
+    #[inline]
+    pub fn is_constant(self) -> bool {
+        matches!(self.kind, ValueKind::Constant { .. } | ValueKind::Literal { .. })
+    }
+
+    #[inline]
+    pub fn is_literal(self) -> bool {
+        matches!(self.kind, ValueKind::Literal { .. })
+    }
+
+    pub fn is_storable(self) -> bool {
+        matches!(
+            self.kind,
+            ValueKind::Constant { storable: true } | ValueKind::Literal { storable: true }
+        )
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Access {
+    /// Read first, so a result may take its register.
+    Use,
+    /// Read late, so it must stay clear of clobbers and fixed results.
+    LateUse,
+    /// Written last.
+    Def,
+    /// Written before the inputs are all read, so it shares with none but a tied one.
+    EarlyDef,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Constraint {
+    /// A register, a slot or, for a constant, no place at all.
+    Any,
+    Reg,
+    Fixed(Reg),
+    /// The next stack argument: outgoing for a use, incoming for a parameter.
+    Stack,
+    /// An input in the same place as the instruction's first operand, which is an early result.
+    Tied,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(from = "(Value, Access, Constraint)", into = "(Value, Access, Constraint)")]
+pub struct Operand {
+    pub value: Value,
+    pub access: Access,
+    pub constraint: Constraint,
+}
+
+impl Operand {
+    pub const fn read(value: Value, constraint: Constraint) -> Self {
+        Self { value, access: Access::Use, constraint }
+    }
+
+    pub const fn write(value: Value, constraint: Constraint) -> Self {
+        Self { value, access: Access::Def, constraint }
+    }
+
+    /// The result and the input of a two-address instruction, which share a register.
+    pub const fn tied(result: Value, input: Value) -> [Self; 2] {
+        let result = Self { value: result, access: Access::EarlyDef, constraint: Constraint::Reg };
+        [result, Self::read(input, Constraint::Tied)]
+    }
+
+    #[inline]
+    pub fn is_def(self) -> bool {
+        matches!(self.access, Access::Def | Access::EarlyDef)
+    }
+
+    /// Whether an inserted move carries the value between its own place and the operand's.
+    #[inline]
+    pub fn is_moved(self) -> bool {
+        !matches!(self.constraint, Constraint::Any | Constraint::Reg)
+    }
+
+    /// Where the value's own place is read or written.
+    #[inline]
+    pub fn position(self, inst: Inst) -> Pos {
+        match self.access {
+            Access::Use if self.is_moved() => inst.before(),
+            Access::Use | Access::EarlyDef => inst.reads(),
+            Access::LateUse => inst.clobbers(),
+            Access::Def => inst.writes(),
+        }
+    }
+}
+
+impl From<(Value, Access, Constraint)> for Operand {
+    fn from((value, access, constraint): (Value, Access, Constraint)) -> Self {
+        Self { value, access, constraint }
+    }
+}
+
+impl From<Operand> for (Value, Access, Constraint) {
+    fn from(operand: Operand) -> Self {
+        (operand.value, operand.access, operand.constraint)
+    }
+}

@@ -1,0 +1,214 @@
+//! Dense typed indices, and the flat arrays that they index.
+
+use serde::{Deserialize, Serialize};
+use std::marker::PhantomData;
+use std::ops::{Deref, DerefMut, Index, IndexMut};
+
+/// A typed position in an [`IndexVec`].
+pub trait Id: Copy {
+    fn new(index: usize) -> Self;
+    fn index(self) -> usize;
+}
+
+macro_rules! ids {
+    ($($(#[$doc:meta])* $name:ident,)*) => {$(
+        $(#[$doc])*
+        #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+        #[derive(Serialize, Deserialize)]
+        pub struct $name(pub u32);
+
+        impl Id for $name {
+            #[inline]
+            fn new(index: usize) -> Self {
+                Self(index as u32)
+            }
+
+            #[inline]
+            fn index(self) -> usize {
+                self.0 as usize
+            }
+        }
+    )*};
+}
+
+ids! {
+    /// A variable of the program, which needs a place to live.
+    Value,
+    /// An instruction, numbered through the whole function.
+    Inst,
+    /// A basic block, numbered in layout order.
+    Block,
+    /// A control-flow edge, numbered in the order of the blocks that it leaves.
+    Edge,
+    /// A loop. Inner loops are numbered before the loops that hold them.
+    LoopId,
+    /// A spill slot in the stack frame.
+    Slot,
+    /// A part of a value's lifetime. A value's first piece has the value's own number.
+    PieceId,
+}
+
+/// A run of consecutive entries of a flat array.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Span {
+    pub start: u32,
+    pub end: u32,
+}
+
+impl Span {
+    #[inline]
+    pub fn new(start: usize, end: usize) -> Self {
+        Self { start: start as u32, end: end as u32 }
+    }
+
+    #[inline]
+    pub fn range(self) -> std::ops::Range<usize> {
+        self.start as usize..self.end as usize
+    }
+
+    #[inline]
+    pub fn ids<I: Id>(self) -> impl DoubleEndedIterator<Item = I> + ExactSizeIterator + use<I> {
+        self.range().map(I::new)
+    }
+}
+
+/// A `Vec` that only its own kind of index can subscript.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(transparent)]
+pub struct IndexVec<I, T> {
+    items: Vec<T>,
+    #[serde(skip)]
+    id: PhantomData<I>,
+}
+
+impl<I: Id, T> IndexVec<I, T> {
+    #[inline]
+    pub fn push(&mut self, item: T) -> I {
+        self.items.push(item);
+        I::new(self.items.len() - 1)
+    }
+
+    pub fn ids(&self) -> impl DoubleEndedIterator<Item = I> + ExactSizeIterator + use<I, T> {
+        (0..self.items.len()).map(I::new)
+    }
+
+    pub fn entries(&self) -> impl DoubleEndedIterator<Item = (I, &T)> {
+        self.ids().zip(&self.items)
+    }
+
+    /// Refills the array with `len` copies of `item`, keeping its memory.
+    pub fn reset(&mut self, len: usize, item: T)
+    where
+        T: Clone,
+    {
+        self.items.clear();
+        self.items.resize(len, item);
+    }
+
+    pub fn filled(len: usize, item: T) -> Self
+    where
+        T: Clone,
+    {
+        Self { items: vec![item; len], id: PhantomData }
+    }
+}
+
+impl<I, T> Default for IndexVec<I, T> {
+    fn default() -> Self {
+        Self { items: Vec::new(), id: PhantomData }
+    }
+}
+
+impl<I, T> FromIterator<T> for IndexVec<I, T> {
+    fn from_iter<Items: IntoIterator<Item = T>>(items: Items) -> Self {
+        Self { items: items.into_iter().collect(), id: PhantomData }
+    }
+}
+
+impl<I: Id, T> Index<I> for IndexVec<I, T> {
+    type Output = T;
+
+    #[inline]
+    fn index(&self, id: I) -> &T {
+        &self.items[id.index()]
+    }
+}
+
+impl<I: Id, T> IndexMut<I> for IndexVec<I, T> {
+    #[inline]
+    fn index_mut(&mut self, id: I) -> &mut T {
+        &mut self.items[id.index()]
+    }
+}
+
+impl<I, T> Deref for IndexVec<I, T> {
+    type Target = Vec<T>;
+
+    fn deref(&self) -> &Vec<T> {
+        &self.items
+    }
+}
+
+impl<I, T> DerefMut for IndexVec<I, T> {
+    fn deref_mut(&mut self) -> &mut Vec<T> {
+        &mut self.items
+    }
+}
+
+/// Lists of items, one list for each key, stored end to end in one array.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Groups<I, T> {
+    /// The list of key `k` is `items[bounds[k]..bounds[k + 1]]`.
+    bounds: Vec<u32>,
+    items: Vec<T>,
+    id: PhantomData<I>,
+}
+
+impl<I: Id, T: Copy> Groups<I, T> {
+    /// Sorts `pairs` by key in linear time. Each list ends up in the reverse of the given order.
+    pub fn fill_reversed(&mut self, keys: usize, pairs: &[(I, T)]) {
+        self.bounds.clear();
+        self.bounds.resize(keys + 1, 0);
+        for (key, _) in pairs {
+            self.bounds[key.index()] += 1;
+        }
+        let mut total = 0;
+        for bound in &mut self.bounds {
+            total += *bound;
+            *bound = total;
+        }
+        self.items.clear();
+        if let Some(&(_, filler)) = pairs.first() {
+            self.items.resize(pairs.len(), filler);
+        }
+        for &(key, item) in pairs {
+            let bound = &mut self.bounds[key.index()];
+            *bound -= 1;
+            self.items[*bound as usize] = item;
+        }
+    }
+
+    /// Groups `pairs` by key, keeping their order.
+    pub fn collect(keys: usize, pairs: impl IntoIterator<Item = (I, T)>) -> Self {
+        let mut pairs: Vec<_> = pairs.into_iter().collect();
+        pairs.reverse();
+        let mut groups = Self::default();
+        groups.fill_reversed(keys, &pairs);
+        groups
+    }
+}
+
+impl<I, T> Default for Groups<I, T> {
+    fn default() -> Self {
+        Self { bounds: Vec::new(), items: Vec::new(), id: PhantomData }
+    }
+}
+
+impl<I: Id, T> Index<I> for Groups<I, T> {
+    type Output = [T];
+
+    #[inline]
+    fn index(&self, key: I) -> &[T] {
+        &self.items[self.bounds[key.index()] as usize..self.bounds[key.index() + 1] as usize]
+    }
+}

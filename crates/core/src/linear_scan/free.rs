@@ -1,0 +1,147 @@
+//! The first attempt: find the current piece a register that nobody has to give up.
+
+use super::lists::Inactive;
+use super::{Action, Current, HintSource, Obstacle, TakeRule};
+use crate::position::{ending_after, first_overlap};
+use crate::{Observer, Pos, Range, Reg, RegSet, Reservation};
+
+impl Current<'_> {
+    /// `available` are the registers that are unoccupied and meet no fixed interval.
+    #[inline]
+    pub(super) fn try_free_register(&self, available: RegSet) -> Option<Action> {
+        let is_free = |&reg: &Reg| available.contains(reg) && self.inactive_conflict(reg).is_none();
+        if let Some(reg) = self.hinted_registers().find(is_free) {
+            return Some(Action::Take(reg, TakeRule::Hinted));
+        }
+        let first_free = |regs: RegSet| {
+            let cheap = regs & self.facts.machine.caller_saved;
+            cheap.iter().find(is_free).or_else(|| (regs - cheap).iter().find(is_free))
+        };
+        let reserved = self.reserved_for_others(available);
+        if let Some(reg) = first_free(available - reserved) {
+            return Some(Action::Take(reg, TakeRule::FirstFree));
+        }
+        if let Some(reg) = first_free(reserved) {
+            return Some(Action::Take(reg, TakeRule::OnlyReserved));
+        }
+        self.longest_free().map(|reg| Action::Take(reg, TakeRule::LongestFree))
+    }
+
+    /// The register that stays free longest, if that is long enough to reach a use.
+    fn longest_free(&self) -> Option<Reg> {
+        let hinted: RegSet = self.hinted_registers().collect();
+        let unoccupied = (self.regs - self.scan.lists.occupied).iter();
+        let (free_until, _, std::cmp::Reverse(reg)) = unoccupied
+            .map(|reg| (self.free_until(reg).0, hinted.contains(reg), std::cmp::Reverse(reg)))
+            .max()?;
+        self.cutoff(free_until).is_some_and(|cutoff| cutoff.reaches_a_use).then_some(reg)
+    }
+
+    #[inline]
+    pub(super) fn take(&mut self, reg: Reg, rule: TakeRule, observer: &mut impl Observer) {
+        let partly_free = matches!(rule, TakeRule::LongestFree | TakeRule::Supplied);
+        let until = if partly_free { self.free_until(reg).0 } else { Pos::NEVER };
+        self.occupy(reg, until, observer);
+    }
+
+    #[inline]
+    pub(super) fn reserved_for_others(&self, regs: RegSet) -> RegSet {
+        (regs & self.scan.reserved).filter(|reg| self.scan.reserved_for[reg] != self.value)
+    }
+
+    /// The piece's hints, strongest first. The register is missing if a target never had one.
+    #[inline]
+    pub(super) fn hints(&self) -> [Option<(HintSource, Option<Reg>)>; 4] {
+        let hints = &self.scan.hints.of;
+        let wishes = hints[self.value];
+        let first = self.facts.intervals.uses_from(self.value, self.position()).first();
+        let arrives = first.filter(|first| first.is_def && first.pos == self.position());
+        let fixed = |source, reg: Option<Reg>| reg.map(|reg| (source, Some(reg)));
+        [
+            fixed(HintSource::Arrives, arrives.and_then(|def| def.fixed)),
+            fixed(HintSource::Earlier, wishes.last_reg),
+            wishes.target.map(|target| (HintSource::Value(target), hints[target].last_reg)),
+            fixed(HintSource::Destination, wishes.destination),
+        ]
+    }
+
+    #[inline]
+    pub(super) fn hinted_registers(&self) -> impl Iterator<Item = Reg> {
+        self.hints().into_iter().filter_map(|hint| hint?.1)
+    }
+
+    /// The first position where the current piece cannot have `reg`, and why not.
+    #[inline]
+    pub(super) fn free_until(&self, reg: Reg) -> (Pos, Obstacle) {
+        if let Some(active) = self.scan.lists.active(reg) {
+            return (self.position(), Obstacle::Active(active));
+        }
+        let fixed = self.fixed_conflict(reg);
+        match self.inactive_conflict(reg) {
+            Some((pos, inactive)) if pos < fixed => (pos, Obstacle::Inactive(inactive.piece)),
+            _ if fixed < Pos::NEVER => (fixed, Obstacle::Fixed),
+            _ => (Pos::NEVER, Obstacle::None),
+        }
+    }
+
+    /// The first place where the current piece meets an inactive piece that has `reg`.
+    #[inline]
+    fn inactive_conflict(&self, reg: Reg) -> Option<(Pos, Inactive)> {
+        let mut first = None;
+        let mut limit = self.span.end;
+        for inactive in self.scan.lists.inactive(reg) {
+            if inactive.resumes >= limit {
+                break;
+            }
+            if let Some(pos) = self.meets(inactive, limit) {
+                (first, limit) = (Some((pos, inactive)), pos);
+            }
+        }
+        first
+    }
+
+    /// The first position before `limit` where both the current piece and `inactive` are live.
+    pub(super) fn meets(&self, inactive: Inactive, limit: Pos) -> Option<Pos> {
+        let other = self.pieces[inactive.piece];
+        let window = Range { start: inactive.resumes, end: limit.min(other.span.end) };
+        let ranges = &self.facts.intervals.ranges;
+        first_overlap(&ranges[self.value], &ranges[other.value], window)
+    }
+
+    #[inline]
+    pub(super) fn fixed_conflict(&self, reg: Reg) -> Pos {
+        let conflict = self.scan.fixed_conflicts.iter().find(|fixed| fixed.regs.contains(reg));
+        conflict.map_or(Pos::NEVER, |fixed| fixed.pos)
+    }
+
+    /// Notes where the piece first meets each register's fixed interval, and gives the
+    /// unoccupied registers where it meets none.
+    #[inline]
+    pub(super) fn find_fixed_conflicts(&mut self) -> RegSet {
+        let (intervals, scan) = (self.facts.intervals, &mut *self.scan);
+        let behind = |fixed: &Reservation| fixed.pos < self.span.start;
+        while intervals.reserved.get(scan.fixed_passed).is_some_and(behind) {
+            scan.fixed_passed += 1;
+        }
+        scan.fixed_conflicts.clear();
+        let mut clear = self.regs;
+        let mut ahead = &intervals.reserved[scan.fixed_passed..];
+        let mut ranges = &intervals.ranges[self.value];
+        while let [fixed, rest @ ..] = ahead
+            && fixed.pos < self.span.end
+            && !(clear & intervals.ever_reserved).is_empty()
+        {
+            ranges = ending_after(ranges, fixed.pos);
+            if fixed.pos < ranges[0].start {
+                ahead = &rest[rest.partition_point(|fixed| fixed.pos < ranges[0].start)..];
+                continue;
+            }
+            if !(clear & fixed.regs).is_empty() {
+                scan.fixed_conflicts.push(*fixed);
+                clear = clear - fixed.regs;
+            }
+            ahead = rest;
+        }
+        clear - scan.lists.occupied
+    }
+}

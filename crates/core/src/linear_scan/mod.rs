@@ -1,0 +1,152 @@
+//! Linear scan with holes, splitting and second chances.
+//!
+//! Takes the intervals and their hints, and gives every piece a register or memory. One step
+//! deals with the unhandled piece that starts first. Whatever a step puts back on the unhandled
+//! list starts strictly later than that piece, so the scan ends, whatever is chosen.
+
+mod blocked;
+mod decision;
+mod free;
+mod hints;
+mod lists;
+mod report;
+mod split;
+
+pub use decision::*;
+pub use hints::{Link, LinkCause, LinkOutcome};
+pub use lists::ScanLists;
+
+use crate::analysis::Facts;
+use crate::{
+    Choice, Decision, Error, Observer, PerReg, PieceId, Pieces, Pos, Range, Refusal, RegSet,
+    Reservation, Value,
+};
+use hints::Hints;
+use lists::WorkLists;
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct LinearScan {
+    pub hints: Hints,
+    lists: WorkLists,
+    /// Registers kept for an interval that is still to start, and for which.
+    reserved: RegSet,
+    reserved_for: PerReg<Value>,
+    /// How many of the fixed intervals lie behind the current position.
+    fixed_passed: usize,
+    /// The first fixed interval of each register that the current piece meets.
+    fixed_conflicts: Vec<Reservation>,
+    cuts: Vec<Cut>,
+}
+
+/// One step's view of the scan: the current piece, and all that is needed to place it.
+struct Current<'a> {
+    facts: Facts<'a>,
+    scan: &'a mut LinearScan,
+    pieces: &'a mut Pieces,
+    piece: PieceId,
+    value: Value,
+    span: Range,
+    /// The registers that this value's class may have.
+    regs: RegSet,
+}
+
+impl LinearScan {
+    pub fn start(&mut self, facts: Facts) {
+        self.lists.clear();
+        self.hints.order(facts.intervals, &mut self.lists.fresh);
+        self.reserved = RegSet::EMPTY;
+        self.fixed_passed = 0;
+    }
+
+    /// Places one piece. Gives `false` when none is left.
+    #[inline]
+    pub fn step<O: Observer>(
+        &mut self,
+        facts: Facts,
+        pieces: &mut Pieces,
+        choice: Option<Choice>,
+        observer: &mut O,
+    ) -> Result<bool, Error> {
+        let Some(piece) = self.lists.peek(pieces) else { return Ok(false) };
+        let (value, span) = (pieces[piece].value, pieces[piece].span);
+        self.lists.advance(span.start, pieces, facts.intervals);
+        let regs = facts.machine.allocatable.of_class(facts.function.values()[value].class);
+        let mut current = Current { facts, scan: self, pieces, piece, value, span, regs };
+
+        let available = current.find_fixed_conflicts();
+        let action = match choice {
+            Some(choice) => current.obey(choice)?,
+            None => match current.try_free_register(available) {
+                Some(action) => action,
+                None => current.allocate_blocked()?,
+            },
+        };
+        let report = O::LISTENS.then(|| current.report(action));
+
+        current.scan.lists.pop(piece);
+        current.release_claim();
+        match action {
+            Action::Take(reg, rule) => current.take(reg, rule, observer),
+            Action::Evict(reg, _) => current.evict(reg, observer),
+            Action::Spill(_) => current.spill(piece, span.start, observer),
+        }
+        let claimant = current.reserve_for_claimant();
+        if let Some(report) = report {
+            let cuts = std::mem::take(&mut self.cuts);
+            observer
+                .decided(|| Decision::Scan(Box::new(ScanDecision { claimant, cuts, ..report })));
+        }
+        Ok(true)
+    }
+
+    pub fn lists(&self) -> ScanLists {
+        self.lists.snapshot()
+    }
+}
+
+impl Current<'_> {
+    #[inline]
+    fn position(&self) -> Pos {
+        self.span.start
+    }
+
+    /// Turns the caller's choice into an action, if it is legal.
+    fn obey(&self, choice: Choice) -> Result<Action, Refusal> {
+        let at = self.position();
+        match choice {
+            Choice::Spill if self.needs_register(self.value, at) => {
+                Err(Refusal::Needed { value: self.value, at })
+            }
+            Choice::Spill => Ok(Action::Spill(SpillRule::Supplied)),
+            Choice::Register(reg) if !self.regs.contains(reg) => Err(Refusal::Unavailable(reg)),
+            Choice::Register(reg) => {
+                if self.cutoff(self.free_until(reg).0).is_some() {
+                    return Ok(Action::Take(reg, TakeRule::Supplied));
+                }
+                self.can_evict(reg).map(|_| Action::Evict(reg, EvictRule::Supplied))
+            }
+        }
+    }
+
+    /// The current interval has come for the register that was kept for it.
+    #[inline]
+    fn release_claim(&mut self) {
+        let scan = &mut *self.scan;
+        if scan.hints.of[self.value].target.is_some() {
+            scan.reserved = scan.reserved.filter(|reg| scan.reserved_for[reg] != self.value);
+        }
+    }
+
+    /// Keeps the register of an unsplit interval for the interval that will claim it.
+    #[inline]
+    fn reserve_for_claimant(&mut self) -> Option<Value> {
+        let claimant = self.scan.hints.of[self.value].claimant?;
+        let reg = self.pieces[self.piece].place.reg()?;
+        if self.pieces.is_split(self.value) {
+            return None;
+        }
+        self.scan.reserved.insert(reg);
+        self.scan.reserved_for[reg] = claimant;
+        Some(claimant)
+    }
+}

@@ -1,0 +1,116 @@
+//! What every allocator decides: how each interval is cut into pieces, and where each lives.
+//!
+//! The shared later phases add all stores, reloads and moves, working from the pieces alone.
+//! A piece may be in a register only from a position where a value can enter one (see
+//! [`Pos`]), and must be in one wherever a use needs that.
+
+use crate::analysis::Intervals;
+use crate::position::ending_after;
+use crate::{Function, IndexVec, Observer, PieceId, Pos, Range, Reg, Value};
+use serde::{Deserialize, Serialize};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Place {
+    Undecided,
+    Reg(Reg),
+    /// In the value's slot or, for a constant, nowhere.
+    Memory,
+}
+
+impl Place {
+    #[inline]
+    pub fn reg(self) -> Option<Reg> {
+        match self {
+            Self::Reg(reg) => Some(reg),
+            _ => None,
+        }
+    }
+}
+
+/// The part of a value's ranges that lies within `span`, whose first and last positions are live.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Piece {
+    pub value: Value,
+    pub span: Range,
+    pub place: Place,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Pieces {
+    pieces: IndexVec<PieceId, Piece>,
+    /// The next piece of the same value.
+    next: IndexVec<PieceId, Option<PieceId>>,
+}
+
+impl Pieces {
+    /// Gives each value one undecided piece, which is empty if the value is never live.
+    pub(crate) fn start(&mut self, function: &Function, intervals: &Intervals) {
+        let whole = |value| Piece { value, span: intervals.span(value), place: Place::Undecided };
+        self.pieces.clear();
+        self.pieces.extend(function.values().ids().map(whole));
+        self.next.reset(self.pieces.len(), None);
+    }
+
+    pub fn all(&self) -> &IndexVec<PieceId, Piece> {
+        &self.pieces
+    }
+
+    #[inline]
+    pub fn first(value: Value) -> PieceId {
+        PieceId(value.0)
+    }
+
+    #[inline]
+    pub(crate) fn is_split(&self, value: Value) -> bool {
+        self.next[Self::first(value)].is_some()
+    }
+
+    /// The value's pieces, in order of position.
+    #[inline]
+    pub(crate) fn of(&self, value: Value) -> impl Iterator<Item = Piece> {
+        std::iter::successors(Some(Self::first(value)), |&id| self.next[id]).map(|id| self[id])
+    }
+
+    #[inline]
+    pub(crate) fn assign(&mut self, id: PieceId, place: Place, observer: &mut impl Observer) {
+        self.pieces[id].place = place;
+        observer.changed(id, self.pieces[id]);
+    }
+
+    /// Cuts a piece at a position strictly inside its span, and gives the undecided tail.
+    /// If the cut falls in a hole, the hole belongs to neither part.
+    pub(crate) fn split(
+        &mut self,
+        id: PieceId,
+        at: Pos,
+        intervals: &Intervals,
+        observer: &mut impl Observer,
+    ) -> PieceId {
+        let Piece { value, span, .. } = self.pieces[id];
+        debug_assert!(span.start < at && at < span.end);
+        let ranges = &intervals.ranges[value];
+        let later = ending_after(ranges, at);
+        let (head_end, tail_start) = match later[0].start {
+            start if start < at => (at, at),
+            start => (ranges[ranges.len() - later.len() - 1].end, start),
+        };
+        self.pieces[id].span.end = head_end;
+        let span = Range { start: tail_start, end: span.end };
+        let tail = self.pieces.push(Piece { value, span, place: Place::Undecided });
+        let after_tail = self.next[id].replace(tail);
+        self.next.push(after_tail);
+        observer.changed(id, self.pieces[id]);
+        observer.changed(tail, self.pieces[tail]);
+        tail
+    }
+}
+
+impl std::ops::Index<PieceId> for Pieces {
+    type Output = Piece;
+
+    #[inline]
+    fn index(&self, id: PieceId) -> &Piece {
+        &self.pieces[id]
+    }
+}

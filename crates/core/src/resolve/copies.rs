@@ -1,0 +1,93 @@
+//! The last phase: turns the moves at each point into inserted instructions, one at a step.
+
+use super::transfers::Transfers;
+use super::{ParallelCopy, Placement};
+use crate::analysis::Facts;
+use crate::{Allocation, Decision, Id, Observer, PerReg, Pieces, Point, Pos, RegSet, Value};
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Copies {
+    transfers: Transfers,
+    copy: ParallelCopy,
+    busy: BusyRegisters,
+}
+
+impl Copies {
+    pub fn start(&mut self, facts: Facts, placement: &Placement, stores: &[(Point, Value)]) {
+        self.transfers.start(facts, placement, stores);
+        self.copy.forget_frame();
+        self.busy.is_built = false;
+    }
+
+    /// Announces one parallel copy, or inserts one instruction. Gives `false` at the end.
+    #[inline]
+    pub fn step(
+        &mut self,
+        facts: Facts,
+        pieces: &Pieces,
+        placement: &Placement,
+        allocation: &mut Allocation,
+        observer: &mut impl Observer,
+    ) -> bool {
+        if self.copy.is_done() {
+            let Some(point) = self.transfers.advance(facts, placement, &mut allocation.operands)
+            else {
+                return false;
+            };
+            let moves = &self.transfers.moves;
+            self.copy.start(point, moves);
+            if moves.len() > 1 || moves[0].from.reg().is_none() && moves[0].to.is_memory() {
+                observer.decided(|| Decision::ParallelCopy { point, moves: moves.clone() });
+                return true;
+            }
+        }
+        let in_use = |point| self.busy.after(point, facts, pieces) | self.transfers.settled;
+        let (edit, rule) = self.copy.step(facts.machine, allocation, in_use);
+        observer.decided(|| Decision::Edit { edit, rule });
+        true
+    }
+}
+
+/// For each register, a bit for each instruction that starts with a live value in it.
+/// Few functions ever need a scratch register, so this is built on first use.
+#[derive(Clone, Debug, Default)]
+struct BusyRegisters {
+    bits: PerReg<Vec<u64>>,
+    is_built: bool,
+}
+
+impl BusyRegisters {
+    /// The registers that hold a live value once the moves at `point` are done.
+    fn after(&mut self, point: Point, facts: Facts, pieces: &Pieces) -> RegSet {
+        if !std::mem::replace(&mut self.is_built, true) {
+            self.build(facts, pieces);
+        }
+        let inst = match point {
+            Point::Before(inst) => inst.index(),
+            Point::Edge(edge) => facts.function.label(facts.function.target(edge)).index(),
+        };
+        facts.machine.allocatable.filter(|reg| self.bits[reg][inst / 64] >> (inst % 64) & 1 != 0)
+    }
+
+    fn build(&mut self, facts: Facts, pieces: &Pieces) {
+        for reg in facts.machine.allocatable.iter() {
+            self.bits[reg].clear();
+            self.bits[reg].resize(facts.function.insts().len() / 64 + 1, 0);
+        }
+        let first_from = |pos: Pos| pos.inst().index() + usize::from(pos.is_mid_instruction());
+        for piece in pieces.all().iter() {
+            let Some(reg) = piece.place.reg() else { continue };
+            for range in piece.span.clip(&facts.intervals.ranges[piece.value]) {
+                set_bits(&mut self.bits[reg], first_from(range.start), first_from(range.end));
+            }
+        }
+    }
+}
+
+fn set_bits(words: &mut [u64], start: usize, end: usize) {
+    for (index, word) in words.iter_mut().enumerate().take(end / 64 + 1).skip(start / 64) {
+        let from_start = if index == start / 64 { u64::MAX << (start % 64) } else { u64::MAX };
+        let before_end = if index == end / 64 { (1 << (end % 64)) - 1 } else { u64::MAX };
+        *word |= from_start & before_end;
+    }
+}

@@ -1,0 +1,63 @@
+//! Gives each spilled value a home in the stack frame.
+//!
+//! This is a second, simpler scan. A value keeps one slot from its first live position to its
+//! last, since a reloaded value may rely on its slot later. A released slot is reused only at
+//! its own size, so two slots are either the same or disjoint, which parallel copies rely on.
+
+use super::Placement;
+use crate::analysis::Facts;
+use crate::{Allocation, Constraint, Decision, Function, Loc, Observer, Pos, Slot, Value};
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Slots {
+    /// The values still to do, last to start first.
+    pending: Vec<Value>,
+    /// For each size, the slots in use: when each is released, and by whom.
+    in_use: [BinaryHeap<Reverse<(Pos, Slot, Value)>>; 4],
+}
+
+impl Slots {
+    pub fn start(&mut self, facts: Facts, placement: &mut Placement, allocation: &mut Allocation) {
+        let function = facts.function;
+        let parameters = function.operands(function.label(Function::ENTRY)).iter();
+        for (n, parameter) in (0..).zip(parameters.filter(|op| op.constraint == Constraint::Stack))
+        {
+            placement.set_home(parameter.value, Loc::Incoming(n));
+        }
+        let is_variable = |&&value: &&Value| !function.values()[value].is_constant();
+        allocation.spilled.extend(placement.in_memory.iter().filter(is_variable));
+        self.pending.clone_from(&allocation.spilled);
+        self.pending.sort_unstable_by_key(|&v| Reverse((facts.intervals.span(v).start, v)));
+        self.in_use.iter_mut().for_each(BinaryHeap::clear);
+    }
+
+    /// Houses one value. Gives `false` when all have a home.
+    pub fn step(
+        &mut self,
+        facts: Facts,
+        placement: &mut Placement,
+        allocation: &mut Allocation,
+        observer: &mut impl Observer,
+    ) -> bool {
+        let Some(value) = self.pending.pop() else { return false };
+        let mut after = None;
+        if !placement.home(value).is_memory() {
+            let (span, size) = (facts.intervals.span(value), facts.function.values()[value].size);
+            let in_use = &mut self.in_use[size.ilog2() as usize];
+            let slot = match in_use.peek() {
+                Some(&Reverse((released, slot, tenant))) if released <= span.start => {
+                    in_use.pop();
+                    after = Some(tenant);
+                    slot
+                }
+                _ => allocation.add_slot(size),
+            };
+            in_use.push(Reverse((span.end, slot, value)));
+            placement.set_home(value, Loc::Slot(slot));
+        }
+        observer.decided(|| Decision::Home { value, home: placement.home(value), after });
+        true
+    }
+}

@@ -1,0 +1,144 @@
+//! Decides where each spilled value is stored.
+//!
+//! A value is *dirty* from a definition until it is stored. One step follows one value's dirty
+//! paths forwards. A store is needed only where such a path leaves a register for memory, so a
+//! value that was reloaded and not changed is never stored again. If one store after each
+//! definition would run less often than those, the value is stored there instead.
+
+use super::Placement;
+use crate::analysis::Facts;
+use crate::position::range_at;
+use crate::{
+    Block, Constraint, Decision, Function, IndexVec, Observer, Place, Point, Pos, Use, Value,
+};
+use serde::{Deserialize, Serialize};
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct StorePlan {
+    pub value: Value,
+    /// Whether the stores follow the definitions, not the departures from a register.
+    pub at_definitions: bool,
+    pub points: Vec<Point>,
+    /// The weight of the stores chosen, and a lower bound on that of the others.
+    pub cost: u64,
+    pub other_cost: u64,
+}
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Stores {
+    /// Each store reads the value from where it is just before the point.
+    pub placed: Vec<(Point, Value)>,
+    /// The values still to do, last first.
+    pending: Vec<Value>,
+    after_definitions: Vec<Point>,
+    at_departures: Vec<Point>,
+    /// The last value found to be dirty on entry to each block.
+    entered_by: IndexVec<Block, Option<Value>>,
+    /// Blocks at whose end the value is dirty.
+    dirty_exits: Vec<Block>,
+}
+
+impl Stores {
+    pub fn start(&mut self, function: &Function, placement: &Placement) {
+        self.placed.clear();
+        self.pending.clear();
+        let needs_stores = |&&value: &&Value| {
+            !function.values()[value].is_constant() && !placement.parts(value).is_empty()
+        };
+        self.pending.extend(placement.in_memory.iter().rev().filter(needs_stores));
+        self.entered_by.reset(function.blocks().len(), None);
+    }
+
+    /// Places one value's stores. Gives `false` when all are placed.
+    pub fn step(
+        &mut self,
+        facts: Facts,
+        placement: &Placement,
+        observer: &mut impl Observer,
+    ) -> bool {
+        let Some(value) = self.pending.pop() else { return false };
+        let weight = |&point: &Point| facts.loops.weight(facts.function, point);
+        self.follow_definitions(facts, placement, value);
+        let definitions_cost = self.after_definitions.iter().map(weight).sum();
+        let mut departures_cost: u64 = self.at_departures.iter().map(weight).sum();
+        while departures_cost <= definitions_cost
+            && let Some(block) = self.dirty_exits.pop()
+        {
+            let counted = self.at_departures.len();
+            self.follow_edges(facts, placement, value, block);
+            departures_cost += self.at_departures[counted..].iter().map(weight).sum::<u64>();
+        }
+        let at_definitions = definitions_cost < departures_cost;
+        let points = if at_definitions { &self.after_definitions } else { &self.at_departures };
+        self.placed.extend(points.iter().map(|&point| (point, value)));
+        observer.decided(|| {
+            Decision::Stores(StorePlan {
+                value,
+                at_definitions,
+                points: points.clone(),
+                cost: definitions_cost.min(departures_cost),
+                other_cost: definitions_cost.max(departures_cost),
+            })
+        });
+        true
+    }
+
+    fn follow_definitions(&mut self, facts: Facts, placement: &Placement, value: Value) {
+        self.after_definitions.clear();
+        self.at_departures.clear();
+        self.dirty_exits.clear();
+        for def in facts.intervals.uses[value].iter().filter(|mention| mention.is_def) {
+            let is_dirty = placement.place(value, def.pos) != Place::Memory
+                && !arrives_on_stack(facts.function, value, def);
+            if is_dirty && self.follow_block(facts, placement, value, def.pos) {
+                self.after_definitions.push(Point::Before(def.pos.inst().next()));
+            }
+        }
+    }
+
+    /// Follows the dirty value from `pos` through its block. Gives `false` if it dies there.
+    fn follow_block(
+        &mut self,
+        facts: Facts,
+        placement: &Placement,
+        value: Value,
+        pos: Pos,
+    ) -> bool {
+        let block = facts.function.block_at(pos);
+        let block_end = facts.function.extent(block).end;
+        let range = range_at(&facts.intervals.ranges[value], pos).expect("a dirty value is live");
+        let later = placement.parts_after(value, pos).iter();
+        let mut in_block = later.take_while(|part| part.span.start < range.end.min(block_end));
+        if let Some(part) = in_block.find(|part| part.place == Place::Memory) {
+            self.at_departures.push(Point::Before(part.span.start.inst()));
+        } else if range.end >= block_end {
+            self.dirty_exits.push(block);
+        } else {
+            return false;
+        }
+        true
+    }
+
+    fn follow_edges(&mut self, facts: Facts, placement: &Placement, value: Value, block: Block) {
+        for edge in facts.function.outgoing(block) {
+            let target = facts.function.target(edge);
+            if self.entered_by[target] == Some(value) || !facts.liveness.is_live_in(target, value) {
+                continue;
+            }
+            let start = facts.function.extent(target).start;
+            if placement.place(value, start) == Place::Memory {
+                self.at_departures.push(Point::Edge(edge));
+            } else {
+                self.entered_by[target] = Some(value);
+                self.follow_block(facts, placement, value, start);
+            }
+        }
+    }
+}
+
+/// A stack parameter's home is where the caller put it, so it starts out clean.
+fn arrives_on_stack(function: &Function, value: Value, def: &Use) -> bool {
+    let is_parameter = def.pos.inst() == function.label(Function::ENTRY);
+    let mut parameters = function.operands(def.pos.inst()).iter();
+    is_parameter && parameters.any(|op| op.value == value && op.constraint == Constraint::Stack)
+}
