@@ -4,7 +4,7 @@ use regscope_ir::Span;
 use regscope_ir::text::RESERVED_WORDS;
 
 use crate::lexer::{Kind, Lexer, Token};
-use crate::{Language, bril, iloc, tac};
+use crate::{Language, bril, iloc, llvm, tac};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Style {
@@ -22,6 +22,9 @@ pub enum Style {
 
 /// The styled parts of `text`, in order and not overlapping. Whole lines may be given alone.
 pub fn highlight(text: &str, language: Language) -> Vec<(Span, Style)> {
+    if language == Language::Llvm {
+        return llvm::highlight(text);
+    }
     let edge = Token { kind: Kind::LineEnd, text: "", span: Span::default() };
     let tokens: Vec<Token> =
         [edge].into_iter().chain(Lexer::new(text, language)).chain([edge, edge]).collect();

@@ -15,6 +15,7 @@ mod highlight;
 mod iloc;
 mod language;
 mod lexer;
+mod llvm;
 mod suggest;
 mod symbols;
 mod tac;
@@ -23,6 +24,7 @@ use std::borrow::Cow;
 
 pub use highlight::{Style, highlight};
 pub use language::Language;
+pub use llvm::LlvmReader;
 use regscope_ir::{Diagnostic, Module, Span};
 
 type Result<T> = std::result::Result<T, Diagnostic>;
@@ -40,7 +42,7 @@ pub fn read(text: &str, language: Language) -> Result<Module> {
         Language::Bril => bril::read_text(text),
         Language::BrilJson => bril::read_json(text),
         Language::Iloc => iloc::read(text),
-        Language::Llvm => fail(Span::default(), "LLVM IR cannot be read yet"),
+        Language::Llvm => LlvmReader::new(text)?.finish(),
     }
 }
 

@@ -35,6 +35,9 @@ pub struct Function {
     pub variadic: bool,
     /// Written with no header: `params` are its inputs, live on entry and tied to no register.
     pub fragment: bool,
+    /// It calls something that may return a second time, after the code below the call has run. So
+    /// two values must not share a stack slot, even if their lifetimes seem apart.
+    pub calls_setjmp: bool,
     /// Some may be unused.
     pub variables: Vec<Variable>,
     /// In source order. Some may be unreachable.

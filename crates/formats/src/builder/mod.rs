@@ -59,6 +59,39 @@ impl<'s> Builder<'s> {
         var
     }
 
+    /// Undoes `temporary`, if `var` is the latest variable and the latest instruction's result.
+    pub fn forget_last_temporary(&mut self, var: Var) -> bool {
+        let is_last = var.index() + 1 == self.function.variables.len()
+            && self.temporaries.last() == Some(&var)
+            && self.last_inst().is_some_and(|inst| inst.dest == Some(var));
+        if is_last {
+            self.temporaries.pop();
+            self.function.variables.pop();
+        }
+        is_last
+    }
+
+    pub fn set_last_dest(&mut self, dest: Var) {
+        self.last_inst().into_iter().for_each(|inst| inst.dest = Some(dest));
+    }
+
+    fn last_inst(&mut self) -> Option<&mut Inst> {
+        self.function.blocks.last_mut()?.insts.last_mut()
+    }
+
+    pub fn has_placed(&self, name: &str) -> bool {
+        self.label_ids.get(name).is_some_and(|label| self.labels[label.0 as usize].block.is_some())
+    }
+
+    /// Whether a block has begun and has no terminator yet.
+    pub fn is_open(&self) -> bool {
+        self.is_open
+    }
+
+    pub fn is_in_first_block(&self) -> bool {
+        self.function.blocks.len() == usize::from(self.is_open)
+    }
+
     pub fn label(&mut self, name: &'s str, span: Span) -> Label {
         *self.label_ids.entry(name).or_insert_with(|| {
             self.labels.push(LabelInfo { name, block: None, first_use: span });
@@ -69,14 +102,6 @@ impl<'s> Builder<'s> {
     pub fn new_label(&mut self) -> Label {
         self.labels.push(LabelInfo { name: "", block: None, first_use: self.span });
         Label(self.labels.len() as u32 - 1)
-    }
-
-    /// The label of this name, if something jumps to it and it has not been placed.
-    pub fn missing_label(&self, name: &str) -> Option<Label> {
-        self.label_ids
-            .get(name)
-            .copied()
-            .filter(|label| self.labels[label.0 as usize].block.is_none())
     }
 
     /// Begins a block that the source names.

@@ -4,6 +4,8 @@
 mod bril;
 mod iloc;
 mod interpreter;
+mod llvm;
+mod manual;
 mod notation;
 mod random;
 mod ssa;

@@ -4,7 +4,7 @@ use regscope_ir::{BinaryOp, Cond, Op, Operand, Span, Type, Var};
 use rustc_hash::FxHashSet;
 
 use super::{Lowering, distinct};
-use crate::builder::Label;
+use crate::builder::{Builder, Label};
 use crate::tac::ast::{Expr, ExprKind, Name, Statement, Test};
 use crate::{Result, fail};
 
@@ -145,15 +145,17 @@ impl<'s> Lowering<'_, 's> {
         });
         let next_line =
             last_line.and_then(|last| targets.get((u64::from(last) + 1).to_string().as_str()));
+        let is_missing =
+            |builder: &Builder, name| targets.contains(name) && !builder.has_placed(name);
         for name in next_line.copied().into_iter().chain(["exit", "EXIT"]) {
-            if self.builder.missing_label(name).is_some() {
+            if is_missing(&self.builder, name) {
                 self.builder.place(name, end)?;
             }
         }
         if self.builder.is_reached() {
             self.leave(None, &[]);
         }
-        if self.builder.missing_label("conclusion").is_some() {
+        if is_missing(&self.builder, "conclusion") {
             self.builder.place("conclusion", end)?;
             let rax = self.builder.find_variable("%rax");
             self.builder.function.result =
