@@ -4,7 +4,7 @@ use std::str::FromStr;
 
 use serde::{Deserialize, Serialize};
 
-use crate::lexer::{is_blank, is_line_end};
+use crate::lexer::{FENCE, is_blank, is_line_end};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
@@ -30,6 +30,11 @@ impl Language {
     /// As the page shows it.
     pub fn title(self) -> &'static str {
         ["Three-address code", "Bril", "Bril JSON", "ILOC", "LLVM IR"][self as usize]
+    }
+
+    /// The longest text that is read.
+    pub fn max_bytes(self) -> usize {
+        if matches!(self, Language::Llvm | Language::BrilJson) { 64 << 20 } else { 16 << 20 }
     }
 
     /// From a file's extension, without the dot.
@@ -58,7 +63,7 @@ fn language_of_line(line: &str) -> Option<Language> {
     let is_llvm_global = starts(&["@", "$"]) && line.split_whitespace().nth(1) == Some("=");
     Some(match () {
         _ if crate::iloc::simulator_input(line).is_some() => Language::Iloc,
-        _ if starts(&["#", ";"]) || code.is_empty() || code == "nop" => return None,
+        _ if starts(&["#", ";", FENCE]) || code.is_empty() || code == "nop" => return None,
         _ if starts(&["{"]) => Language::BrilJson,
         _ if starts(&[
             "define ",

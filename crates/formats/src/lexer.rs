@@ -48,6 +48,9 @@ impl Token<'_> {
     }
 }
 
+/// Comes along when code is copied from Markdown, and is taken as a comment.
+pub const FENCE: &str = "```";
+
 /// Longer signs come before their prefixes.
 #[rustfmt::skip]
 const SIGNS: &[&str] = &[
@@ -128,6 +131,7 @@ impl<'s> Lexer<'s> {
                 Some(length) => (Kind::Comment, self.take(length + 4)),
                 None => (Kind::Unknown, &self.take(rest.len())[..2]),
             },
+            '`' if rest.starts_with(FENCE) => (Kind::Comment, self.take_while(|c| !is_line_end(c))),
             '0'..='9' => (Kind::Number, self.number()),
             '.' if second.is_ascii_digit() => (Kind::Number, self.number()),
             '@' if second == '`' => {

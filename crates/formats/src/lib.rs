@@ -29,14 +29,12 @@ use regscope_ir::{Diagnostic, Module, Span};
 
 type Result<T> = std::result::Result<T, Diagnostic>;
 
-/// The longest text that is read.
-pub const MAX_SOURCE_BYTES: usize = 64 << 20;
 /// How deep an expression, a type or a constant may nest.
 const MAX_NESTING: usize = 200;
 
 /// Spans in the module, and in the error, are byte ranges of `text`.
 pub fn read(text: &str, language: Language) -> Result<Module> {
-    check_size(text)?;
+    check_size(text, language)?;
     match language {
         Language::Tac => tac::read(text),
         Language::Bril => bril::read_text(text),
@@ -51,12 +49,10 @@ pub fn decode(bytes: &[u8]) -> Cow<'_, str> {
     encoding_rs::UTF_8.decode(bytes).0
 }
 
-fn check_size(text: &str) -> Result<()> {
-    if text.len() > MAX_SOURCE_BYTES {
-        return fail(
-            Span::default(),
-            format!("a program may be at most {} MiB", MAX_SOURCE_BYTES >> 20),
-        );
+fn check_size(text: &str, language: Language) -> Result<()> {
+    if text.len() > language.max_bytes() {
+        let (title, most) = (language.title(), language.max_bytes() >> 20);
+        return fail(Span::default(), format!("a program in {title} may be at most {most} MiB"));
     }
     Ok(())
 }

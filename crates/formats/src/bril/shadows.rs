@@ -25,14 +25,15 @@ pub(super) fn make_phis(function: &mut Function, first_shadow: usize) {
     let mut replaced = vec![false; function.variables.len()];
     for (index, predecessors) in function.predecessors().iter().enumerate().skip(1) {
         let block = &mut function.blocks[index];
+        if !block.phis.is_empty() {
+            continue;
+        }
         for (inst, shadow) in block.insts.iter().map_while(|inst| Some((inst, got(inst)?))) {
             let inputs = predecessors
                 .iter()
                 .map(|from| Some((*from, (*sources.get(&(*from, shadow))?)?)))
                 .collect();
-            if let (Some(dest), Some(inputs), 1) = (inst.dest, inputs, gets[shadow.index()])
-                && block.phis.iter().all(|phi| phi.dest != dest)
-            {
+            if let (Some(dest), Some(inputs), 1) = (inst.dest, inputs, gets[shadow.index()]) {
                 block.phis.push(Phi { dest, inputs, span: inst.span });
                 replaced[shadow.index()] = true;
             }

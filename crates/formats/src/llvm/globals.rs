@@ -6,7 +6,8 @@ use super::constants::Constant;
 use super::scanner::Kind;
 use super::types::{Members, Scalar, Ty};
 use super::{LlvmReader, Result, Stop, invalid, unsupported};
-use crate::MAX_SOURCE_BYTES;
+
+const MAX_DATA_BYTES: u64 = 128 << 20;
 
 /// A global's data while it is being filled in.
 struct Image {
@@ -173,10 +174,10 @@ impl LlvmReader<'_> {
     fn write(&mut self, bytes: &[u8], offset: u64, image: &mut Image, span: Span) -> Result<()> {
         let held = &mut image.data.bytes;
         let added = (offset + bytes.len() as u64).saturating_sub(held.len() as u64);
-        if self.data_bytes + added > 2 * MAX_SOURCE_BYTES as u64 {
+        if self.data_bytes + added > MAX_DATA_BYTES {
             return unsupported(
                 span,
-                format_args!("more than {} MiB of initialised data", MAX_SOURCE_BYTES >> 19),
+                format_args!("more than {} MiB of initialised data", MAX_DATA_BYTES >> 20),
             );
         }
         self.data_bytes += added;

@@ -14,7 +14,7 @@ use regscope_ir::{Definition, Diagnostic, Linkage, Module, Span, SymbolId};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::symbols::Symbols;
-use crate::{check_size, fail};
+use crate::{Language, check_size, fail};
 pub use scanner::highlight;
 use scanner::{Kind, Scanner};
 
@@ -61,7 +61,7 @@ pub struct LlvmReader<'s> {
 
 impl<'s> LlvmReader<'s> {
     pub fn new(text: &'s str) -> crate::Result<LlvmReader<'s>> {
-        check_size(text)?;
+        check_size(text, Language::Llvm)?;
         let groups = text.rsplit(['\n', '\r']).take_while(|line| !line.starts_with('}'));
         let marked =
             groups.filter(|line| line.starts_with("attributes") && line.contains("returns_twice"));

@@ -80,7 +80,7 @@ impl<'s> Scanner<'s> {
         let start = self.at;
         let (kind, text) = match self.source.as_bytes()[start..] {
             [] => (Kind::End, ""),
-            [b';', ..] => (Kind::Comment, self.take_line()),
+            [b';', ..] | [b'`', b'`', b'`', ..] => (Kind::Comment, self.take_line()),
             [b'%', ..] => (Kind::Local, self.name(start + 1)),
             [b'@', ..] => (Kind::Global, self.global_name()),
             [b'!' | b'#', ..] => (Kind::Metadata, self.name(start + 1)),

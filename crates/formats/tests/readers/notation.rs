@@ -165,6 +165,7 @@ fn comments_line_ends_and_encodings() {
         clean,
         &[
             "\u{feff}größe = 1\r\nprint größe\r\n",
+            "```text\ngröße = 1\nprint größe\n```",
             "größe = 1\rprint größe\r",
             "# café\n\n\tgröße = 1 // x = 2\n/* a\nb */\n  print(größe); # done",
             "größe = 1;; print größe\u{200b}",
@@ -194,6 +195,13 @@ fn headers_and_calls() {
         &["x = f(a, b)", "param a\nparam b\nx = call f, 2", "x := CALL f(a,b)"],
     );
     assert_same("call func1()", &["call func1"]);
+}
+
+#[test]
+fn mogensens_numbered_lines() {
+    let text = "gcd(a, b)\n1: LABEL start\n2: IF a < b THEN next ELSE swap\n3: LABEL swap\n4: t := a\n5: a := b\n6: b := t
+      7: LABEL next\n8: z := 0\n9: b := b mod a\n10: IF b = z THEN end ELSE start\n11: LABEL end\n12: RETURN a";
+    assert_eq!(run(text, &["84", "36"]), "=> 12");
 }
 
 #[test]

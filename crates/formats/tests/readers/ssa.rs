@@ -40,6 +40,14 @@ fn irreducible_loops_and_unreachable_blocks_convert() {
 }
 
 #[test]
+fn deeply_nested_loops_get_one_phi_for_each_counter() {
+    let heads = (0..5000).map(|n| format!("i{n} = 0\nL{n}:\n"));
+    let latches = (0..5000).rev().map(|n| format!("i{n} += 1\nif i{n} < 1 goto L{n}\n"));
+    let function = in_ssa(module(&heads.chain(latches).collect::<String>())).functions.remove(0);
+    assert_eq!(function.blocks.iter().map(|block| block.phis.len()).sum::<usize>(), 5000);
+}
+
+#[test]
 fn stack_variables_are_promoted_unless_their_address_escapes() {
     let listing = converted(
         "fn f() { a = alloca(8); b = alloca(8); *a = 1; *b = 2; call g(b); x = *a; return x }",

@@ -101,6 +101,11 @@ fn mistakes_are_named_with_their_line() {
 }
 
 #[test]
+fn size_past_the_limit_is_refused() {
+    assert_refused(&[(&"x = 1\n".repeat(3 << 20), "at most 16 MiB")]);
+}
+
+#[test]
 fn nesting_past_the_limit_is_refused() {
     for deep in [
         "(".repeat(100_000),

@@ -8,7 +8,7 @@ pub(super) struct Dominators {
     /// The reachable blocks, each before those that it dominates, which follow it in one run.
     pub preorder: Vec<BlockId>,
     pub predecessors: Vec<Vec<BlockId>>,
-    parent: Vec<BlockId>,
+    depth: Vec<u32>,
     /// Each block's run in `preorder`.
     subtree: Vec<std::ops::Range<u32>>,
 }
@@ -27,7 +27,7 @@ impl Dominators {
         let mut tree = Dominators {
             preorder: search.order.clone(),
             predecessors,
-            parent: vec![BlockId::ENTRY; function.blocks.len()],
+            depth: vec![0; function.blocks.len()],
             subtree: vec![UNREACHED..UNREACHED; function.blocks.len()],
         };
         let mut next_child = vec![0; parents.len()];
@@ -36,7 +36,7 @@ impl Dominators {
             next_child[parents[node]] += sizes[node];
             next_child[node] = start + 1;
             tree.preorder[start as usize] = *block;
-            tree.parent[block.index()] = search.order[parents[node]];
+            tree.depth[block.index()] = tree.depth(search.order[parents[node]]) + 1;
             tree.subtree[block.index()] = start..start + sizes[node];
         }
         tree
@@ -50,24 +50,14 @@ impl Dominators {
         self.subtree[a.index()].contains(&self.subtree[b.index()].start)
     }
 
-    pub fn reachable_predecessors(&self, block: BlockId) -> impl Iterator<Item = BlockId> {
-        self.predecessors[block.index()].iter().copied().filter(|from| self.is_reachable(*from))
+    pub fn depth(&self, block: BlockId) -> u32 {
+        self.depth[block.index()]
     }
 
-    /// For each block, the joins at which its dominance ends.
-    pub fn frontiers(&self) -> Vec<Vec<BlockId>> {
-        let mut frontiers = vec![Vec::new(); self.parent.len()];
-        for &join in &self.preorder {
-            for mut runner in self.reachable_predecessors(join) {
-                while runner != self.parent[join.index()]
-                    && frontiers[runner.index()].last() != Some(&join)
-                {
-                    frontiers[runner.index()].push(join);
-                    runner = self.parent[runner.index()];
-                }
-            }
-        }
-        frontiers
+    /// The positions in `preorder` of the blocks that this one dominates.
+    pub fn subtree(&self, block: BlockId) -> std::ops::Range<usize> {
+        let run = &self.subtree[block.index()];
+        run.start as usize..run.end as usize
     }
 }
 

@@ -7,13 +7,16 @@
 
 mod accesses;
 mod dominators;
+mod frontiers;
 mod promote;
 mod rename;
 
-pub use accesses::live_on_entry;
+use std::cmp::Reverse;
 
-use crate::{Function, Operand, Phi, Span};
+use crate::{BlockId, Function, Operand, Phi, Span, Var};
+use accesses::{Access, accesses, enclosing_block};
 use dominators::Dominators;
+use frontiers::Frontiers;
 
 /// The first assignment of `x` keeps its variable, and later ones become `x.1`, `x.2` and so on,
 /// each with its [`origin`](crate::Variable::origin). If no assignment can reach a read of `x`,
@@ -21,50 +24,88 @@ use dominators::Dominators;
 pub fn convert(function: &mut Function) {
     let promoted = promote::promote_stack_variables(function);
     let dominators = Dominators::new(function);
-    let source_phis: Vec<usize> = function.blocks.iter().map(|block| block.phis.len()).collect();
-    place_phis(function, &dominators);
-    let versions = rename::number_versions(function, &dominators, &promoted);
-    drop_unread_phis(function, &source_phis, versions.count());
-    versions.name(function);
+    number(function, &dominators, &promoted).name(function);
 }
 
-fn place_phis(function: &mut Function, dominators: &Dominators) {
-    let frontiers = dominators.frontiers();
-    let mut has_phi = vec![None; function.blocks.len()];
-    let mut source_phis: Vec<_> = function
-        .block_ids()
-        .flat_map(|block| function.block(block).phis.iter().map(move |phi| (phi.dest, block)))
-        .collect();
-    source_phis.sort_unstable();
-
-    for accesses in accesses::accesses(function, dominators).chunk_by(|a, b| a.var == b.var) {
-        let var = accesses[0].var;
-        if function.variable(var).register.is_some() || accesses.iter().all(|access| access.assigns)
-        {
-            continue;
-        }
-        let enclosing = accesses::enclosing_block(accesses, dominators);
-        let may_be_live =
-            |join| enclosing.is_none_or(|top| top != join && dominators.dominates(top, join));
-        let mut assigning: Vec<_> =
-            accesses.iter().filter(|a| a.assigns).map(|a| a.block).collect();
-        while let Some(block) = assigning.pop() {
-            for &join in &frontiers[block.index()] {
-                if has_phi[join.index()] == Some(var) || !may_be_live(join) {
-                    continue;
-                }
-                has_phi[join.index()] = Some(var);
-                assigning.push(join);
-                if source_phis.binary_search(&(var, join)).is_err() {
-                    let predecessors = dominators.predecessors[join.index()].iter();
-                    let inputs = predecessors.map(|from| (*from, Operand::Var(var))).collect();
-                    let block = &mut function.blocks[join.index()];
-                    let span = Span { end: block.span.start, ..block.span };
-                    block.phis.push(Phi { dest: var, inputs, span });
-                }
-            }
-        }
+/// The variables that some path reads before assigning them, parameters included, in index order.
+pub fn live_on_entry(function: &Function) -> Vec<Var> {
+    let dominators = Dominators::new(function);
+    let accesses = accesses(function, &dominators);
+    let open: Vec<&[Access]> =
+        by_variable(&accesses).filter(|own| enclosing_block(own, &dominators).is_none()).collect();
+    let mut live: Vec<Var> = open.iter().map(|own| own[0].var).collect();
+    if open.iter().copied().flatten().all(|access| !access.assigns) {
+        return live;
     }
+    // Make them all parameters: the live ones are those that are still read in SSA form.
+    let mut copy = Function { params: live.clone(), ..function.clone() };
+    copy.variables.iter_mut().for_each(|variable| variable.register = None);
+    let versions = number(&mut copy, &dominators, &vec![false; function.variables.len()]);
+    let mut is_read = vec![false; versions.count()];
+    for block in dominators.preorder.iter().map(|block| copy.block(*block)) {
+        let inputs = block
+            .phis
+            .iter()
+            .flat_map(|phi| &phi.inputs)
+            .filter(|input| dominators.is_reachable(input.0));
+        let reads = inputs
+            .filter_map(|input| input.1.var())
+            .chain(block.insts.iter().flat_map(|inst| inst.uses()));
+        reads.for_each(|var| is_read[var.index()] = true);
+    }
+    live.retain(|var| is_read[var.index()]);
+    live
+}
+
+fn by_variable(accesses: &[Access]) -> impl Iterator<Item = &[Access]> {
+    accesses.chunk_by(|a, b| a.var == b.var)
+}
+
+/// All of the conversion except naming the versions.
+fn number(function: &mut Function, dominators: &Dominators, promoted: &[bool]) -> rename::Versions {
+    let source_phis: Vec<usize> = function.blocks.iter().map(|block| block.phis.len()).collect();
+    for (join, var) in phi_places(function, dominators) {
+        let inputs = dominators.predecessors[join.index()]
+            .iter()
+            .map(|from| (*from, Operand::Var(var)))
+            .collect();
+        let block = &mut function.blocks[join.index()];
+        let span = Span { end: block.span.start, ..block.span };
+        block.phis.push(Phi { dest: var, inputs, span });
+    }
+    let versions = rename::number_versions(function, dominators, promoted);
+    drop_unread_phis(function, &source_phis, versions.count());
+    versions
+}
+
+/// Where versions of a variable meet, and the source has no phi for it.
+fn phi_places(function: &Function, dominators: &Dominators) -> Vec<(BlockId, Var)> {
+    let accesses = accesses(function, dominators);
+    let mut variables: Vec<(BlockId, &[Access])> = by_variable(&accesses)
+        .filter(|own| {
+            function.variable(own[0].var).register.is_none()
+                && own.iter().any(|access| !access.assigns)
+        })
+        .map(|own| (enclosing_block(own, dominators).unwrap_or(BlockId::ENTRY), own))
+        .filter(|(top, own)| own.iter().any(|access| access.assigns && access.block != *top))
+        .collect();
+    variables.sort_by_key(|(top, _)| Reverse(dominators.depth(*top)));
+
+    let mut frontiers = Frontiers::new(function, dominators);
+    let mut places = Vec::new();
+    for (top, own) in variables {
+        let assigning =
+            own.iter().filter(|access| access.assigns).map(|access| access.block).collect();
+        places
+            .extend(frontiers.iterated(assigning, top).into_iter().map(|join| (join, own[0].var)));
+    }
+    let phis_of = |block| function.block(block).phis.iter().map(move |phi| (block, phi.dest));
+    let mut in_source: Vec<_> = function.block_ids().flat_map(phis_of).collect();
+    in_source.sort_unstable();
+    places.sort_unstable();
+    places.dedup();
+    places.retain(|place| in_source.binary_search(place).is_err());
+    places
 }
 
 /// Removes each placed phi that no instruction or source phi reads, even through other phis.

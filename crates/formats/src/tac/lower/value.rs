@@ -8,6 +8,9 @@ use crate::tac::ast::{Call, Expr, ExprKind};
 use crate::tac::types::Rank;
 use crate::{Result, counted, fail, suggest};
 
+/// Each call to an unknown function is compared with this many names, which keeps reading linear.
+const SUGGESTED_FUNCTIONS: usize = 30;
+
 /// An instruction that has no destination yet, and the type of its result.
 pub(super) type Operation = (Op, Vec<Operand>, Type);
 
@@ -277,8 +280,10 @@ impl<'s> Lowering<'_, 's> {
             let known = self.context.program.routines.iter().map(|routine| routine.name.text);
             let may_be_slip = call.is_bare && name.len() > 2 && !name.starts_with("print");
             if may_be_slip
-                && let Some(near) =
-                    suggest::closest(name, ["print", "return"].into_iter().chain(known.take(1000)))
+                && let Some(near) = suggest::closest(
+                    name,
+                    ["print", "return"].into_iter().chain(known.take(SUGGESTED_FUNCTIONS)),
+                )
             {
                 let remedy = "to call one that is defined elsewhere, put `call` before it";
                 return fail(

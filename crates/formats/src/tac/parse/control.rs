@@ -1,7 +1,6 @@
 //! Jumps, branches, and the structured `if` and `while`, whose bodies are indented or in braces.
 
 use regscope_ir::Span;
-use regscope_ir::text::RESERVED_WORDS;
 
 use super::{Parser, line_label};
 use crate::lexer::{Kind, is_line_end};
@@ -22,8 +21,8 @@ enum Extent {
     Beyond(usize),
     /// The lines that begin at or after the column of the first. Line numbers may widen meanwhile.
     From(usize),
-    /// An `else if`, which ends with the `if` inside it.
-    Chained,
+    /// An `else if`, which ends with the `if` inside it. It has the column of the body around it.
+    Chained(usize),
 }
 
 impl Body {
@@ -107,7 +106,8 @@ impl<'s> Parser<'s> {
         let next = self.ahead(1);
         let alone =
             matches!(next.kind, Kind::LineEnd | Kind::End) || next.is_any(&["else", ";", "}"]);
-        alone && !self.peek().is_any(RESERVED_WORDS) || self.peek().is("(")
+        alone && !self.peek().is_any(&["return", "ret", "nop", "unreachable"])
+            || self.peek().is("(")
     }
 
     /// A condition, or `?`, `*`, `...` or nothing in place of one.
@@ -168,7 +168,7 @@ impl<'s> Parser<'s> {
                 Extent::Braced(_) if !at_brace => break,
                 Extent::From(start) if column >= start && !at_brace => break,
                 Extent::Braced(_) => return self.close_brace(),
-                _ if self.at_else() && self.is_last_to_close(column) => {
+                _ if self.at_else() && column >= self.margin(last.checked_sub(1)) => {
                     return self.else_branch().map(|()| true);
                 }
                 _ => self.close_body(),
@@ -192,9 +192,12 @@ impl<'s> Parser<'s> {
             && !(self.ahead(1).is(":") && self.jump_targets.contains(self.peek().text))
     }
 
-    fn is_last_to_close(&self, column: usize) -> bool {
-        let mut outer = self.bodies.iter().rev().skip(1).map(|body| body.extent);
-        !matches!(outer.find(|extent| !matches!(extent, Extent::Chained)), Some(Extent::From(start)) if column < start)
+    /// The column left of which a line is outside the body at this position in the stack.
+    fn margin(&self, position: Option<usize>) -> usize {
+        match position.map(|position| self.bodies[position].extent) {
+            Some(Extent::From(column) | Extent::Chained(column)) => column,
+            _ => 0,
+        }
     }
 
     fn close_brace(&mut self) -> Result<bool> {
@@ -220,7 +223,8 @@ impl<'s> Parser<'s> {
         if !self.peek().is_any(&["if", "elif"]) {
             return self.body(column, false);
         }
-        self.bodies.push(Body { extent: Extent::Chained, takes_else: false });
+        let extent = Extent::Chained(self.margin(self.bodies.len().checked_sub(1)));
+        self.bodies.push(Body { extent, takes_else: false });
         self.conditional()?;
         if let Some(Body { extent: Extent::Beyond(head), .. }) = self.bodies.last_mut() {
             *head = column;
