@@ -88,7 +88,7 @@ pub struct Inst {
     pub span: Span,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Operand {
     Var(Var),
     /// The bits of an integer or a float, zero-extended from the type at which they are read.

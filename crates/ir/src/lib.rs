@@ -7,6 +7,7 @@
 mod function;
 pub mod interp;
 mod listing;
+pub mod lower;
 mod module;
 mod op;
 #[cfg(feature = "random")]

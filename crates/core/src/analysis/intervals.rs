@@ -219,6 +219,6 @@ fn mention(inst: Inst, operand: Operand) -> Use {
         pos: operand.position(inst),
         is_def: operand.is_def(),
         needs_register: operand.constraint == Constraint::Reg,
-        fixed: if let Constraint::Fixed(reg) = operand.constraint { Some(reg) } else { None },
+        fixed: operand.constraint.fixed(),
     }
 }

@@ -46,11 +46,7 @@ pub(super) fn check(
 }
 
 fn fixed_registers<'a>(operands: impl Iterator<Item = &'a Operand>) -> RegSet {
-    let fixed = |operand: &Operand| match operand.constraint {
-        Constraint::Fixed(reg) => Some(reg),
-        _ => None,
-    };
-    operands.filter_map(fixed).collect()
+    operands.filter_map(|operand| operand.constraint.fixed()).collect()
 }
 
 impl Rules<'_> {

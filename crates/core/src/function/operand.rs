@@ -73,6 +73,13 @@ pub enum Constraint {
     Tied,
 }
 
+impl Constraint {
+    #[inline]
+    pub fn fixed(self) -> Option<Reg> {
+        if let Self::Fixed(reg) = self { Some(reg) } else { None }
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(from = "(Value, Access, Constraint)", into = "(Value, Access, Constraint)")]
 pub struct Operand {

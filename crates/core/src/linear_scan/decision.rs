@@ -105,6 +105,15 @@ pub enum Obstacle {
     Fixed,
 }
 
+impl Obstacle {
+    pub fn piece(self) -> Option<PieceId> {
+        match self {
+            Self::Active(piece) | Self::NextIteration(piece) | Self::Inactive(piece) => Some(piece),
+            Self::None | Self::Fixed => None,
+        }
+    }
+}
+
 /// A reason to prefer one register. They are tried in this order.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]

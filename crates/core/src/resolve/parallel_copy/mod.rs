@@ -193,7 +193,8 @@ impl ParallelCopy {
             Some(reg) if free.of_class(reg.class()).is_empty() && can_exchange => {
                 self.exchange(member, source)
             }
-            Some(reg) if free.of_class(reg.class()).is_empty() => {
+            // A cycle through memory needs a scratch register anyway, so it is better to park one.
+            Some(reg) if free.of_class(reg.class()).is_empty() && self.in_memory.is_empty() => {
                 let slot = self.parking_slot(allocation);
                 self.relocate(held.expect("a blocked place holds something"), slot, CopyRule::Save)
             }

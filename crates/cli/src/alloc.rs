@@ -1,0 +1,66 @@
+//! `regscope alloc`: the allocated program and its figures.
+
+use crate::arguments::ProgramArguments;
+use crate::input::{Failure, Input};
+use regscope_core::Allocator;
+use regscope_driver::{Allocated, Report};
+use regscope_trace::{Origin, Program, allocated_program, summary};
+use std::io::{self, Write};
+
+/// Comments start in this column, unless the code is longer.
+const COMMENT_COLUMN: usize = 32;
+
+#[derive(serde::Serialize)]
+struct Reports {
+    functions: Vec<Report>,
+}
+
+pub fn alloc(program: &ProgramArguments, json: bool, out: &mut impl Write) -> Result<(), Failure> {
+    let options = program.options();
+    let input = Input::open(&program.file, program.lang)?;
+    let unit = input.unit()?;
+    let first = unit.function(program.function.as_deref()).map_err(|error| input.report(&error))?;
+    let chosen =
+        if program.function.is_some() { first..first + 1 } else { 0..unit.module.functions.len() };
+    let mut allocator = Allocator::default();
+    let mut functions = Vec::new();
+    for index in chosen {
+        let allocated =
+            unit.allocate(index, &options, &mut allocator).map_err(|error| input.report(&error))?;
+        let report = allocated.report();
+        if !json {
+            write!(out, "{}", if functions.is_empty() { "" } else { "\n" })?;
+            write_function(&allocated, &report, out)?;
+        }
+        functions.push(report);
+    }
+    if json {
+        serde_json::to_writer_pretty(&mut *out, &Reports { functions }).map_err(io::Error::from)?;
+        writeln!(out)?;
+    }
+    Ok(())
+}
+
+fn write_function(allocated: &Allocated, report: &Report, out: &mut impl Write) -> io::Result<()> {
+    let program =
+        Program { function: &allocated.code.lowered.function, listing: &allocated.code.listing() };
+    writeln!(out, "fn {} {{", report.name)?;
+    for line in allocated_program(program, &allocated.allocation) {
+        let (margin, remark) = match line.origin {
+            Origin::Label(_) | Origin::EdgeLabel(_) => ("", ""),
+            Origin::Inserted(..) | Origin::EdgeJump(_) => ("+ ", ""),
+            Origin::Inst(_) => ("  ", ""),
+            Origin::Removed(_) => ("  ", " (no code of its own)"),
+        };
+        let code = format!("{margin}{}", line.code);
+        match line.comment.is_empty() {
+            true => writeln!(out, "{code}")?,
+            false => writeln!(out, "{code:COMMENT_COLUMN$} # {}{remark}", line.comment)?,
+        }
+    }
+    writeln!(out, "}}\n# {}; checked", summary(report.figures))?;
+    if !report.spilled.is_empty() {
+        writeln!(out, "# spilled: {}", Vec::from_iter(report.spilled.iter().cloned()).join(", "))?;
+    }
+    Ok(())
+}

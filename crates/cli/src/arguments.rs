@@ -1,0 +1,118 @@
+//! The command line's grammar.
+
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use clap::{Args, CommandFactory, Parser, Subcommand, ValueEnum};
+use regscope_core::Algorithm;
+use regscope_driver::Engine;
+use regscope_formats::Language;
+use regscope_trace::{Options, Target};
+use std::path::PathBuf;
+
+/// Allocate registers, and see why each decision was made.
+#[derive(Parser)]
+#[command(name = "regscope", version)]
+pub struct Arguments {
+    #[command(subcommand)]
+    pub command: Command,
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Print the allocated program and its figures
+    #[command(after_help = "Example: regscope alloc gcd.tac --regs 2")]
+    Alloc {
+        #[command(flatten)]
+        program: ProgramArguments,
+        /// Print only the figures, as JSON
+        #[arg(long)]
+        json: bool,
+    },
+    /// Run a program, before or after allocation
+    #[command(after_help = "Example: regscope run gcd.tac --regs 2 -- 12 18")]
+    Run {
+        #[command(flatten)]
+        program: ProgramArguments,
+        /// What executes it
+        #[arg(long, default_value = "allocated", value_parser = one_of(ENGINES))]
+        engine: Engine,
+        /// The function's arguments
+        #[arg(last = true)]
+        args: Vec<String>,
+    },
+    /// Write the trace of one function's allocation
+    #[command(after_help = "Example: regscope trace gcd.tac --regs 2 -o gcd.json")]
+    Trace {
+        #[command(flatten)]
+        program: ProgramArguments,
+        #[arg(long, value_enum, default_value = "json")]
+        format: Format,
+        /// Write to this file, not to standard output
+        #[arg(short, long, value_name = "OUT")]
+        output: Option<PathBuf>,
+    },
+    /// Prove that the allocation in a saved trace is right
+    #[command(after_help = "Example: regscope check gcd.json")]
+    Check {
+        /// A saved trace, or - for standard input
+        trace: PathBuf,
+    },
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum Format {
+    Json,
+}
+
+#[derive(Args)]
+pub struct ProgramArguments {
+    /// The program, or - for standard input
+    pub file: PathBuf,
+    /// The program's language [default: by its extension, or else by its text]
+    #[arg(long, value_parser = one_of(Language::ALL.map(|language| (language.name(), language))))]
+    pub lang: Option<Language>,
+    /// The algorithm
+    #[arg(long, default_value = "linear-scan", value_parser = one_of(ALLOCATORS))]
+    allocator: Algorithm,
+    /// The machine
+    #[arg(long, default_value = "teaching", value_parser = one_of(TARGETS))]
+    target: Target,
+    /// How many registers of each class to hand out [default: 4]
+    #[arg(long, value_name = "N")]
+    regs: Option<u8>,
+    /// Convert to pruned SSA first
+    #[arg(long)]
+    ssa: bool,
+    /// Take this function [default: all for alloc; else main, or the first]
+    #[arg(long, value_name = "NAME")]
+    pub function: Option<String>,
+}
+
+const ALLOCATORS: [(&str, Algorithm); 1] = [("linear-scan", Algorithm::LinearScan)];
+const TARGETS: [(&str, Target); 1] = [("teaching", Target::Teaching)];
+const ENGINES: [(&str, Engine); 2] = [("source", Engine::Source), ("allocated", Engine::Allocated)];
+
+fn one_of<T: Copy + Send + Sync + 'static, const N: usize>(
+    choices: [(&'static str, T); N],
+) -> impl TypedValueParser<Value = T> {
+    PossibleValuesParser::new(choices.map(|(name, _)| name)).map(move |chosen| {
+        choices.iter().find(|(name, _)| *name == chosen).expect("clap allows only these names").1
+    })
+}
+
+impl ProgramArguments {
+    /// Ends the process as wrong usage if the options do not fit the machine.
+    pub fn options(&self) -> Options {
+        let Self { allocator, target, ssa, .. } = *self;
+        let regs = self.regs.unwrap_or(target.default_register_count());
+        let counts = target.register_counts();
+        if !counts.contains(&regs) {
+            let message = format!(
+                "--regs must be from {} to {} on this machine",
+                counts.start(),
+                counts.end()
+            );
+            Arguments::command().error(clap::error::ErrorKind::ValueValidation, message).exit();
+        }
+        Options { allocator, target, regs, ssa, ..Options::default() }
+    }
+}

@@ -1,0 +1,105 @@
+//! Reads a file, and reports its faults with the line that they are on.
+
+use annotate_snippets::{AnnotationKind, Level, Renderer, Snippet};
+use regscope_driver::Unit;
+use regscope_formats::Language;
+use regscope_ir::{Diagnostic, Span};
+use regscope_trace::{Replay, Trace, TraceError};
+use std::io::{self, Read};
+use std::path::Path;
+
+/// Traces are far larger than their programs, whose own limit the readers enforce.
+const MAX_FILE_BYTES: u64 = 1 << 30;
+
+/// A message for standard error. The process then exits with 1.
+pub struct Failure(pub String);
+
+impl From<io::Error> for Failure {
+    fn from(error: io::Error) -> Self {
+        // A reader such as `head` closes the pipe once it has seen enough.
+        if error.kind() == io::ErrorKind::BrokenPipe {
+            std::process::exit(0);
+        }
+        Self(format!("error: cannot write the output: {error}"))
+    }
+}
+
+pub struct Input {
+    name: String,
+    pub text: String,
+    language: Option<Language>,
+}
+
+impl Input {
+    pub fn open(path: &Path, language: Option<Language>) -> Result<Self, Failure> {
+        let is_stdin = path == Path::new("-");
+        let name = if is_stdin { "<stdin>".into() } else { path.display().to_string() };
+        let cannot_read =
+            |why: &dyn std::fmt::Display| Failure(format!("error: cannot read {name}: {why}"));
+        let file: Box<dyn Read> = match is_stdin {
+            true => Box::new(io::stdin()),
+            false => Box::new(std::fs::File::open(path).map_err(|error| cannot_read(&error))?),
+        };
+        let mut bytes = Vec::new();
+        file.take(MAX_FILE_BYTES + 1)
+            .read_to_end(&mut bytes)
+            .map_err(|error| cannot_read(&error))?;
+        if bytes.len() as u64 > MAX_FILE_BYTES {
+            return Err(cannot_read(&"a file may be at most 1 GiB"));
+        }
+        let by_extension = || Language::from_extension(path.extension()?.to_str()?);
+        let text = regscope_formats::decode(&bytes).into_owned();
+        Ok(Self { name, text, language: language.or_else(by_extension) })
+    }
+
+    pub fn is_trace(&self) -> bool {
+        Trace::is_trace(&self.text)
+    }
+
+    pub fn unit(&self) -> Result<Unit, Failure> {
+        if self.is_trace() {
+            return Err(self
+                .complain("this is a saved trace, not a program: give it to `check` or `trace`"));
+        }
+        let language = self.language.unwrap_or_else(|| Language::recognise(&self.text));
+        Unit::read(&self.text, language).map_err(|error| self.report(&error))
+    }
+
+    pub fn replay(&self) -> Result<Replay, Failure> {
+        self.checked(Trace::from_json(&self.text).and_then(Replay::new))
+    }
+
+    /// Fails unless the trace is whole and its allocation passes the checker.
+    pub fn checked(&self, replay: Result<Replay, TraceError>) -> Result<Replay, Failure> {
+        let replay = replay.map_err(|error| self.complain(error))?;
+        let Err(fault) = replay.verdict() else { return Ok(replay) };
+        let Trace { source, listing, .. } = replay.trace();
+        let [start, end] = listing.insts[fault.inst.unwrap_or_default()].span;
+        let program = Self {
+            name: format!("{} (its program)", self.name),
+            text: source.text.clone(),
+            language: None,
+        };
+        let message = format!("the allocation is wrong. {}", fault.message);
+        Err(program.report(&Diagnostic::new(Span { start, end }, message)))
+    }
+
+    pub fn complain(&self, message: impl std::fmt::Display) -> Failure {
+        Failure(format!("error: {}: {message}", self.name))
+    }
+
+    pub fn report(&self, diagnostic: &Diagnostic) -> Failure {
+        if diagnostic.span == Span::default() {
+            return self.complain(diagnostic);
+        }
+        // A span may be a whole function, and its first line says enough.
+        let range = diagnostic.span.range();
+        let first_line = self.text[range.clone()].lines().next().unwrap_or_default();
+        let marked = AnnotationKind::Primary.span(range.start..range.start + first_line.len());
+        let snippet = Snippet::source(&self.text).path(&self.name).annotation(marked);
+        Failure(
+            Renderer::plain()
+                .render(&[Level::ERROR.primary_title(&diagnostic.message).element(snippet)]),
+        )
+    }
+}

@@ -1,0 +1,112 @@
+//! One function, lowered for the chosen machine and ready to be allocated.
+
+use crate::{Unit, teaching};
+use regscope_core::{Class, Error, Id, Inst, Machine, Reg, RegSet, Value};
+use regscope_ir::lower::{Kind, Lowered, MachineOp};
+use regscope_ir::{Diagnostic, Function, Module, ssa, text};
+use regscope_trace::{Line, Listing, Options, Program, Target, ValueText};
+use std::borrow::Cow;
+use std::collections::BTreeMap;
+
+pub struct MachineCode<'a> {
+    pub module: &'a Module,
+    /// The function that was lowered: the source's own, or its SSA form.
+    pub source: Cow<'a, Function>,
+    pub lowered: Lowered<Box<dyn MachineOp + Send + Sync>>,
+    pub machine: Machine,
+    register_name: fn(Reg) -> String,
+}
+
+impl Unit {
+    pub fn lower(&self, function: usize, options: &Options) -> Result<MachineCode<'_>, Diagnostic> {
+        let mut source = Cow::Borrowed(&self.module.functions[function]);
+        let counts = options.target.register_counts();
+        if !counts.contains(&options.regs) {
+            let message =
+                format!("this machine has {} to {} registers", counts.start(), counts.end());
+            return Err(Diagnostic::new(Default::default(), message));
+        }
+        if options.ssa {
+            ssa::convert(source.to_mut());
+        }
+        let (machine, lowered, register_name) = match options.target {
+            Target::Teaching => {
+                let machine = teaching::machine(options.regs);
+                (machine, teaching::lower(&source, machine)?.boxed(), teaching::register_name)
+            }
+        };
+        Ok(MachineCode { module: &self.module, source, lowered, machine, register_name })
+    }
+}
+
+impl MachineCode<'_> {
+    /// The registers that are handed out, and any others that an operand is fixed to.
+    pub(crate) fn register_names(&self) -> BTreeMap<Reg, String> {
+        let fixed =
+            self.lowered.function.all_operands().iter().filter_map(|op| op.constraint.fixed());
+        let registers = self.machine.allocatable | fixed.collect::<RegSet>();
+        registers.iter().map(|reg| (reg, (self.register_name)(reg))).collect()
+    }
+
+    pub fn listing(&self) -> Listing {
+        let function = &self.lowered.function;
+        Listing {
+            name: self.source.name.clone(),
+            registers: self.register_names(),
+            values: function.values().ids().map(|value| self.value_text(value)).collect(),
+            blocks: self.source.blocks.iter().map(|block| block.name.clone()).collect(),
+            insts: function.insts().map(|inst| self.line(inst)).collect(),
+        }
+    }
+
+    fn value_text(&self, value: Value) -> ValueText {
+        let lowered = &self.lowered.values[value];
+        let constant =
+            lowered.constant.map(|c| text::operand_text(self.module, &self.source, c, lowered.ty));
+        let name = lowered.variable.map(|var| self.source.variable(var).name.clone());
+        ValueText {
+            name: name.or(constant.clone()).unwrap_or_else(|| format!("t{}", value.0)),
+            constant,
+        }
+    }
+
+    fn line(&self, inst: Inst) -> Line {
+        let function = &self.lowered.function;
+        let (kind, span) = &self.lowered.insts[inst];
+        let template = match kind {
+            Kind::Label => String::new(),
+            Kind::Copy => "{0} = {1}".into(),
+            Kind::Undefined => "{0} = undef".into(),
+            Kind::Op(op) => {
+                let block = function.block_of(inst);
+                let last_target =
+                    function.outgoing(block).next_back().map(|edge| function.target(edge));
+                let falls_through = last_target.is_some_and(|to| to.index() == block.index() + 1);
+                op.template(self.module, function.outgoing(block).len(), falls_through)
+            }
+        };
+        Line { template, span: [span.start, span.end] }
+    }
+}
+
+/// Says why the allocator gave up, at the place in the source.
+pub(crate) fn describe(error: Error, program: Program, machine: Machine) -> Diagnostic {
+    match error {
+        Error::TooFewRegisters { inst, class } => {
+            let (regs, line) = (machine.allocatable.of_class(class).len(), program.line(inst));
+            let class = if class == Class::Int { "integer" } else { "float" };
+            diagnostic(
+                program,
+                Some(inst),
+                format!("`{line}` needs more than {regs} {class} registers at once"),
+            )
+        }
+        Error::Undefined(_) | Error::Refused(_) => diagnostic(program, None, error.to_string()),
+    }
+}
+
+/// A message about an instruction or, failing that, about the function.
+pub(crate) fn diagnostic(program: Program, inst: Option<Inst>, message: String) -> Diagnostic {
+    let [start, end] = program.listing.insts[inst.unwrap_or_default()].span;
+    Diagnostic { message, span: regscope_ir::Span { start, end } }
+}

@@ -1,0 +1,32 @@
+//! From source text and options to an allocation, a trace or a run.
+//!
+//! ```
+//! use regscope_driver::{Engine, Unit};
+//! use regscope_formats::Language;
+//! use regscope_trace::{Options, Replay};
+//!
+//! let unit = Unit::read("c = a + b\nprint c, a", Language::Tac)?;
+//! let options = Options { regs: 2, ..Options::default() };
+//!
+//! let mut output = Vec::new();
+//! unit.run(0, &options, Engine::Allocated, &["3".into(), "4".into()], &mut output)?;
+//! assert_eq!(output, b"7 3\n");
+//!
+//! let replay = Replay::new(unit.trace(0, &options)?)?;
+//! assert_eq!(replay.at(1).explanation().heading.to_string(), "There are no loops");
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+mod allocated;
+mod code;
+mod recording;
+mod run;
+mod simulate;
+mod teaching;
+mod unit;
+
+pub use allocated::{Allocated, Report};
+pub use code::MachineCode;
+pub use recording::Recording;
+pub use run::Engine;
+pub use unit::Unit;

@@ -1,0 +1,62 @@
+//! Records a trace, as many steps at a time as the caller has time for.
+
+use crate::Unit;
+use crate::code::describe;
+use regscope_core::{Allocation, Allocator, Recorder};
+use regscope_ir::Diagnostic;
+use regscope_trace::{Options, Trace, VERSION};
+
+pub struct Recording {
+    /// All but its events and its result.
+    trace: Trace,
+    allocator: Allocator,
+    recorder: Recorder,
+}
+
+impl Unit {
+    pub fn record(&self, function: usize, options: &Options) -> Result<Recording, Diagnostic> {
+        let code = self.lower(function, options)?;
+        let mut allocator = Allocator::default();
+        allocator.start(code.machine, options.allocator);
+        let trace = Trace {
+            version: VERSION,
+            source: self.source(),
+            options: options.clone(),
+            machine: code.machine,
+            listing: code.listing(),
+            function: code.lowered.function,
+            events: Vec::new(),
+            result: Allocation::default(),
+        };
+        Ok(Recording { trace, allocator, recorder: Recorder::default() })
+    }
+
+    pub fn trace(&self, function: usize, options: &Options) -> Result<Trace, Diagnostic> {
+        self.record(function, options)?.finish()
+    }
+}
+
+impl Recording {
+    /// Makes one decision. Gives `false` when there are none left.
+    pub fn step(&mut self) -> Result<bool, Diagnostic> {
+        let trace = &self.trace;
+        let choice = trace.options.choice_at(self.steps() + 1);
+        (self.allocator.step(&trace.function, choice, &mut self.recorder))
+            .map_err(|error| describe(error, trace.program(), trace.machine))
+    }
+
+    pub fn steps(&self) -> usize {
+        self.recorder.events.len()
+    }
+
+    pub fn allocator(&self) -> &Allocator {
+        &self.allocator
+    }
+
+    /// Makes any decisions that are left.
+    pub fn finish(mut self) -> Result<Trace, Diagnostic> {
+        while self.step()? {}
+        let result = self.allocator.allocation().clone();
+        Ok(Trace { events: self.recorder.events, result, ..self.trace })
+    }
+}

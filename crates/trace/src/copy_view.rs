@@ -1,0 +1,130 @@
+//! A parallel copy part-way through: its moves, and what each place holds after each instruction.
+
+use crate::State;
+use regscope_core::{CopyRule, Decision, Edit, Loc, Move, Point, Value};
+use std::collections::HashMap;
+
+/// A copy with more places than this is shown near its current instruction only.
+const MOST_PLACES: usize = 12;
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct CopyView {
+    pub point: Point,
+    /// What must happen, each with whether it has by now.
+    pub moves: Vec<(Move, bool)>,
+    /// Phi inputs that are already where their phi wants them: the place, the input and the phi.
+    pub settled: Vec<(Loc, Value, Value)>,
+    /// The places that the moves or the emitted code touch, in order. Constants have none.
+    pub places: Vec<Loc>,
+    /// The contents of `places` before any instruction, then after each one emitted so far.
+    pub rows: Vec<CopyRow>,
+    /// How many moves were left out, to keep the view readable.
+    pub hidden_moves: usize,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct CopyRow {
+    pub step: usize,
+    /// `None` for the first row.
+    pub emitted: Option<(Edit, CopyRule)>,
+    pub contents: Vec<Option<Value>>,
+}
+
+/// A copy's first step, its moves, and all its instructions, emitted or still to come.
+pub(crate) struct Copy<'a> {
+    pub first_step: usize,
+    pub point: Point,
+    pub moves: &'a [Move],
+    pub edits: Vec<(Edit, CopyRule)>,
+}
+
+impl<'a> State<'a> {
+    /// The copy that this step belongs to. A lone move belongs to none.
+    pub(crate) fn current_copy(self) -> Option<Copy<'a>> {
+        let events = &self.replay.trace().events;
+        let &(Decision::ParallelCopy { point, .. }
+        | Decision::Edit { edit: Edit { point, .. }, .. }) = self.decision()?
+        else {
+            return None;
+        };
+        let edit_here = |decision: &Decision| match *decision {
+            Decision::Edit { edit, rule } if edit.point == point => Some((edit, rule)),
+            _ => None,
+        };
+        let first =
+            events[..self.step].iter().rposition(|event| edit_here(&event.decision).is_none())?;
+        match &events[first].decision {
+            Decision::ParallelCopy { point: at, moves } if *at == point => {
+                let edits =
+                    events[first + 1..].iter().map_while(|event| edit_here(&event.decision));
+                Some(Copy { first_step: first + 1, point, moves, edits: edits.collect() })
+            }
+            _ => None,
+        }
+    }
+
+    /// The parallel copy that this step announces or works on.
+    pub fn copy(self) -> Option<CopyView> {
+        let Copy { first_step, point, moves, edits } = self.current_copy()?;
+        let emitted = self.step - first_step;
+        let places = nearest_places(&edits, emitted);
+        let mut held: HashMap<Loc, Value> =
+            moves.iter().map(|wanted| (wanted.from, wanted.value)).collect();
+        let snapshot =
+            |held: &HashMap<_, _>| places.iter().map(|at| held.get(at).copied()).collect();
+        let mut rows = vec![CopyRow { step: first_step, emitted: None, contents: snapshot(&held) }];
+        for (step, &(edit, rule)) in (first_step + 1..).zip(&edits[..emitted]) {
+            let replaced = match edit.value {
+                Some(value) => held.insert(edit.to, value),
+                None => held.remove(&edit.to),
+            };
+            held.extend(replaced.filter(|_| edit.swap).map(|value| (edit.from, value)));
+            if places.contains(&edit.to) {
+                rows.push(CopyRow { step, emitted: Some((edit, rule)), contents: snapshot(&held) });
+            }
+        }
+        let is_shown = |at: Loc| at == Loc::Constant || places.contains(&at);
+        let shown: Vec<_> =
+            (moves.iter().filter(|wanted| is_shown(wanted.from) && is_shown(wanted.to)))
+                .map(|&wanted| (wanted, emitted > 0 && held.get(&wanted.to) == Some(&wanted.value)))
+                .collect();
+        let mut settled = self.settled_phis(point);
+        settled.retain(|(at, ..)| !places.contains(at));
+        settled.truncate(MOST_PLACES.saturating_sub(places.len()));
+        Some(CopyView {
+            point,
+            hidden_moves: moves.len() - shown.len(),
+            moves: shown,
+            settled,
+            places,
+            rows,
+        })
+    }
+
+    pub(crate) fn settled_phis(self, point: Point) -> Vec<(Loc, Value, Value)> {
+        let (Point::Edge(edge), function) = (point, self.program().function) else {
+            return Vec::new();
+        };
+        let leaving = function.extent(function.source(edge)).end.previous();
+        let arriving = function.extent(function.target(edge)).start;
+        let settled = |(phi, input)| {
+            let place = self.loc(phi, arriving)?;
+            (self.loc(input, leaving) == Some(place)).then_some((place, input, phi))
+        };
+        function.phi_pairs(edge).filter_map(settled).collect()
+    }
+}
+
+/// The places of the instructions closest to the current one.
+fn nearest_places(edits: &[(Edit, CopyRule)], emitted: usize) -> Vec<Loc> {
+    let mut order: Vec<_> = (0..edits.len()).collect();
+    order.sort_by_key(|&index| (index + 1).abs_diff(emitted));
+    let mut places = Vec::new();
+    for place in order.into_iter().flat_map(|index| [edits[index].0.to, edits[index].0.from]) {
+        if place != Loc::Constant && !places.contains(&place) && places.len() < MOST_PLACES {
+            places.push(place);
+        }
+    }
+    places.sort_unstable();
+    places
+}

@@ -1,0 +1,123 @@
+//! The trace as it is stored: one versioned JSON document.
+
+use crate::{Listing, Program};
+use regscope_core::{Algorithm, Allocation, Choice, Event, Function, Machine};
+use serde::{Deserialize, Serialize};
+
+pub const VERSION: u32 = 1;
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Trace {
+    pub version: u32,
+    pub source: Source,
+    pub options: Options,
+    pub machine: Machine,
+    /// What the allocator was given, and how to write it.
+    pub function: Function,
+    pub listing: Listing,
+    /// Step n is `events[n - 1]`. Step 0 is before any decision.
+    pub events: Vec<Event>,
+    pub result: Allocation,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Source {
+    pub language: String,
+    pub text: String,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Target {
+    #[default]
+    Teaching,
+}
+
+impl Target {
+    /// How many integer registers the machine can be given.
+    pub fn register_counts(self) -> std::ops::RangeInclusive<u8> {
+        match self {
+            Self::Teaching => 2..=32,
+        }
+    }
+
+    pub fn default_register_count(self) -> u8 {
+        match self {
+            Self::Teaching => 4,
+        }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Options {
+    pub allocator: Algorithm,
+    pub target: Target,
+    pub regs: u8,
+    pub ssa: bool,
+    /// Decisions made for the allocator, each with its step, in order.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub choices: Vec<(usize, Choice)>,
+}
+
+impl Options {
+    #[inline]
+    pub fn choice_at(&self, step: usize) -> Option<Choice> {
+        let index = self.choices.binary_search_by_key(&step, |&(at, _)| at).ok()?;
+        Some(self.choices[index].1)
+    }
+}
+
+impl Default for Options {
+    fn default() -> Self {
+        let target = Target::default();
+        let regs = target.default_register_count();
+        Self { allocator: Algorithm::default(), target, regs, ssa: false, choices: Vec::new() }
+    }
+}
+
+#[derive(Debug, thiserror::Error)]
+pub enum TraceError {
+    #[error(
+        "this trace has version {0}, and this regscope reads version {VERSION}: update regscope"
+    )]
+    Newer(u64),
+    #[error("this is not a whole regscope trace: {0}")]
+    Malformed(#[from] serde_json::Error),
+    #[error("this trace is damaged: {0}")]
+    Damaged(String),
+}
+
+/// The one field that every version has.
+#[derive(Deserialize)]
+struct Versioned {
+    version: u64,
+}
+
+impl Trace {
+    pub fn to_json(&self) -> String {
+        serde_json::to_string(self).expect("a trace has only text, numbers and lists") + "\n"
+    }
+
+    /// Reads a trace. [`crate::Replay::new`] then makes sure that its parts fit together.
+    pub fn from_json(json: &str) -> Result<Self, TraceError> {
+        let trace = serde_json::from_str::<Self>(json);
+        let version = match &trace {
+            Ok(trace) => trace.version.into(),
+            Err(_) => serde_json::from_str(json).map_or(0, |Versioned { version }| version),
+        };
+        if version > VERSION.into() { Err(TraceError::Newer(version)) } else { Ok(trace?) }
+    }
+
+    /// Whether JSON text is meant as a trace, whole or not, rather than as a Bril program.
+    pub fn is_trace(text: &str) -> bool {
+        let first_key = text.trim_start().strip_prefix('{').map(str::trim_start);
+        first_key.is_some_and(|key| {
+            key.starts_with("\"version\"") || serde_json::from_str::<Versioned>(text).is_ok()
+        })
+    }
+
+    pub fn program(&self) -> Program<'_> {
+        Program { function: &self.function, listing: &self.listing }
+    }
+}

@@ -1,0 +1,28 @@
+//! The record of one allocation, and everything that can be read from it.
+//!
+//! A [`Trace`] replays alone, with no allocator run. [`Replay`] indexes it once; after that the
+//! [`State`] at any step costs nothing to reach, and every view is a function of that state.
+//! All sentences about decisions are written here, in `explain`.
+
+mod allocated;
+mod copy_view;
+mod explain;
+mod format;
+mod listing;
+mod outline;
+mod replay;
+mod state;
+mod text;
+mod validate;
+mod verdict;
+
+pub use allocated::{AllocatedLine, Origin, allocated_program, summary};
+pub use copy_view::{CopyRow, CopyView};
+pub use explain::{Explanation, Pseudocode, Row, Table, WorkList};
+pub use format::{Options, Source, Target, Trace, TraceError, VERSION};
+pub use listing::{Line, Listing, Program, ValueText};
+pub use outline::{Landmark, LandmarkKind, Phase};
+pub use replay::{Hint, Replay};
+pub use state::{Focus, State};
+pub use text::{Run, RunKind, Text, number};
+pub use verdict::Fault;

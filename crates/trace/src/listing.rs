@@ -1,0 +1,168 @@
+//! How to write a machine function: the names and instruction texts that the core never sees.
+
+use crate::text::say;
+use crate::{RunKind, Text};
+use regscope_core::{Block, Edge, Edit, Function, IndexVec, Inst, Loc, Point, Reg, Value};
+use serde::{Deserialize, Serialize};
+use std::collections::BTreeMap;
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Listing {
+    pub name: String,
+    pub registers: BTreeMap<Reg, String>,
+    pub values: IndexVec<Value, ValueText>,
+    pub blocks: IndexVec<Block, String>,
+    pub insts: IndexVec<Inst, Line>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct ValueText {
+    pub name: String,
+    /// How a constant's or a literal's content is written.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub constant: Option<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Line {
+    /// Has `{k}` for operand `k`, `{en}` for the target of edge `n`, and doubled braces for
+    /// braces. It is empty for a label.
+    pub template: String,
+    /// Its bytes in the source.
+    pub span: [u32; 2],
+}
+
+/// A function together with its listing.
+#[derive(Clone, Copy)]
+pub struct Program<'a> {
+    pub function: &'a Function,
+    pub listing: &'a Listing,
+}
+
+impl Program<'_> {
+    pub fn value(self, value: Value) -> Text {
+        Text::new(RunKind::Value(value), &self.listing.values[value].name)
+    }
+
+    pub fn values(self, values: impl IntoIterator<Item = Value>) -> Text {
+        Text::list(values.into_iter().map(|value| self.value(value)))
+    }
+
+    pub fn block(self, block: Block) -> Text {
+        Text::new(RunKind::Code, &self.listing.blocks[block])
+    }
+
+    pub fn edge(self, edge: Edge) -> Text {
+        say!(
+            "{} → {}",
+            self.block(self.function.source(edge)),
+            self.block(self.function.target(edge))
+        )
+    }
+
+    /// "before 12" or "on the edge a → b".
+    pub fn point(self, point: Point) -> Text {
+        match point {
+            Point::Before(inst) => say!("before {}", inst.before()),
+            Point::Edge(edge) => say!("on the edge {}", self.edge(edge)),
+        }
+    }
+
+    pub fn loc_name(self, loc: Loc) -> String {
+        match loc {
+            Loc::Reg(reg) => self
+                .listing
+                .registers
+                .get(&reg)
+                .cloned()
+                .unwrap_or_else(|| format!("reg{}", reg.index())),
+            Loc::Slot(slot) => format!("s{}", slot.0),
+            Loc::Incoming(n) => format!("in{n}"),
+            Loc::Outgoing(n) => format!("out{n}"),
+            Loc::Constant => "constant".into(),
+        }
+    }
+
+    pub fn loc(self, loc: Loc) -> Text {
+        Text::new(RunKind::Loc(loc), self.loc_name(loc))
+    }
+
+    pub fn reg(self, reg: Reg) -> Text {
+        self.loc(Loc::Reg(reg))
+    }
+
+    /// Where `value` is read from: a place or, for a constant, its content.
+    pub fn source_of(self, value: Option<Value>, loc: Loc) -> Text {
+        let constant = value.and_then(|value| self.listing.values[value].constant.as_ref());
+        match constant {
+            Some(constant) if loc == Loc::Constant => Text::new(RunKind::Code, constant),
+            _ => self.loc(loc),
+        }
+    }
+
+    pub fn edit(self, edit: &Edit) -> Text {
+        let (to, from) = (self.loc(edit.to), self.source_of(edit.value, edit.from));
+        say!(if edit.swap { "swap {}, {}" } else { "{} = {}" }, to, from)
+    }
+
+    /// An instruction with its values' names. A label shows its parameters or phis.
+    pub fn line(self, inst: Inst) -> Text {
+        let function = self.function;
+        let block = function.block_of(inst);
+        let operand = |index: usize| self.value(function.operands(inst)[index].value);
+        if inst != function.label(block) {
+            return self.spell(inst, operand, |edge| self.block(function.target(edge)));
+        }
+        let phi = |(index, &phi)| {
+            let input = |&edge: &Edge| self.value(function.phi_inputs(edge)[index]);
+            let inputs = Text::join(function.incoming(block).iter().map(input), ",");
+            say!(" {}=φ({})", self.value(phi), inputs)
+        };
+        let phis = Text::join(function.phis(block).iter().enumerate().map(phi), "");
+        say!("{}{}", self.label(block, operand), phis)
+    }
+
+    pub(crate) fn label(self, block: Block, operand: impl Fn(usize) -> Text) -> Text {
+        match self.function.operands(self.function.label(block)).len() {
+            0 => say!("{}:", self.block(block)),
+            count => say!("{}({}):", self.block(block), Text::join((0..count).map(operand), ", ")),
+        }
+    }
+
+    /// Fills in an instruction's template. A placeholder that names nothing stays as it is.
+    pub(crate) fn spell(
+        self,
+        inst: Inst,
+        operand: impl Fn(usize) -> Text,
+        mut target: impl FnMut(Edge) -> Text,
+    ) -> Text {
+        let mut fill = |name: &str| match name.strip_prefix('e') {
+            Some(n) => self
+                .function
+                .outgoing(self.function.block_of(inst))
+                .nth(n.parse().ok()?)
+                .map(&mut target),
+            None => {
+                name.parse().ok().filter(|&k| k < self.function.operands(inst).len()).map(&operand)
+            }
+        };
+        let mut text = Text::default();
+        let mut rest = self.listing.insts[inst].template.as_str();
+        while let Some(brace) = rest.find(['{', '}']) {
+            text.push(&rest[..brace]);
+            let (symbol, after) = rest[brace..].split_at(1);
+            let placeholder = after.split_once('}').filter(|_| symbol == "{");
+            if let Some((filled, after)) =
+                placeholder.and_then(|(name, after)| Some((fill(name)?, after)))
+            {
+                text.push(filled);
+                rest = after;
+            } else {
+                text.push(symbol);
+                rest = after.strip_prefix(symbol).unwrap_or(after);
+            }
+        }
+        text.push(rest);
+        text
+    }
+}

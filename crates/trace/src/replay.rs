@@ -1,0 +1,241 @@
+//! Indexes a trace by what each step made.
+//!
+//! Every fact is stored with the step that established it. The state at a step is then the facts
+//! up to that step, so seeking needs neither checkpoints nor undoing, and costs nothing.
+
+use crate::{Fault, Landmark, Phase, Program, State, Trace, TraceError, outline, validate};
+use regscope_core::{
+    Block, Class, Decision, Figures, Groups, HintOutcome, HintSource, Id, IndexVec, Inst, Loc,
+    Loop, Piece, PieceId, Place, Range, ScanDecision, Value,
+};
+use std::ops::RangeInclusive;
+
+/// `from` would like the register of `to`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Hint {
+    pub from: Value,
+    pub to: Value,
+    pub made_at: usize,
+    /// The step that first weighed it, and what came of it.
+    pub verdict: Option<(usize, HintOutcome)>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Replay {
+    trace: Trace,
+    verdict: Result<(), Fault>,
+    figures: Figures,
+    phases: Vec<(Phase, RangeInclusive<usize>)>,
+    landmarks: Vec<Landmark>,
+    pressure: IndexVec<Inst, [u32; 2]>,
+    ranges: Groups<Value, Range>,
+    hints: IndexVec<Value, Option<Hint>>,
+    homes: IndexVec<Value, Option<(usize, Loc)>>,
+    edit_steps: Vec<usize>,
+    pub(crate) live_in: Groups<Block, (usize, Value)>,
+    /// The first and last step that built ranges.
+    pub(crate) walk: RangeInclusive<usize>,
+    pub(crate) pieces_of: Groups<Value, PieceId>,
+    /// The successive states of each piece.
+    pub(crate) history: Groups<PieceId, (usize, Piece)>,
+    /// For each piece, how many earlier pieces of its value had a turn of their own.
+    pub(crate) primes: IndexVec<PieceId, u32>,
+}
+
+impl Replay {
+    /// Validates the trace and runs the checker on its result.
+    pub fn new(trace: Trace) -> Result<Self, TraceError> {
+        validate::listing(&trace).map_err(TraceError::Damaged)?;
+        let verdict = trace.program().check(trace.machine, &trace.result);
+        if let Err(Fault { is_malformed: true, message, .. }) = &verdict {
+            return Err(TraceError::Damaged(message.to_string()));
+        }
+        validate::events(&trace).map_err(TraceError::Damaged)?;
+        let values = trace.function.values().len();
+        let mut replay = Self {
+            verdict,
+            figures: trace.result.figures(&trace.function),
+            phases: outline::phases(&trace.events),
+            landmarks: outline::landmarks(&trace.events),
+            pressure: IndexVec::default(),
+            ranges: Groups::default(),
+            hints: IndexVec::filled(values, None),
+            homes: IndexVec::filled(values, None),
+            edit_steps: Vec::new(),
+            live_in: Groups::default(),
+            walk: 0..=0,
+            pieces_of: Groups::default(),
+            history: Groups::default(),
+            primes: IndexVec::filled(values, 0),
+            trace,
+        };
+        replay.index_decisions();
+        if !replay
+            .trace
+            .function
+            .values()
+            .ids()
+            .all(|v| replay.ranges[v].is_sorted_by(|a, b| a.end <= b.start))
+        {
+            return Err(TraceError::Damaged("a value's ranges overlap or are out of order".into()));
+        }
+        replay.index_pieces();
+        replay.measure_pressure();
+        Ok(replay)
+    }
+
+    fn index_decisions(&mut self) {
+        let (mut live_in, mut found) = (Vec::new(), Vec::new());
+        for (step, event) in (1..).zip(&self.trace.events) {
+            match &event.decision {
+                Decision::LiveIn { block, added, .. } => {
+                    live_in.extend(added.iter().map(|&value| (*block, (step, value))));
+                }
+                Decision::Ranges { ranges, .. } => {
+                    self.walk =
+                        if *self.walk.start() == 0 { step } else { *self.walk.start() }..=step;
+                    found.extend_from_slice(ranges);
+                }
+                Decision::Link(link) => {
+                    if let regscope_core::LinkOutcome::Hinted { from, to } = link.outcome {
+                        self.hints[from] = Some(Hint { from, to, made_at: step, verdict: None });
+                    }
+                }
+                Decision::Scan(scan) => note_verdict(&mut self.hints, scan, step),
+                Decision::Home { value, home, .. } => self.homes[*value] = Some((step, *home)),
+                Decision::Edit { .. } => self.edit_steps.push(step),
+                Decision::Loops(_) | Decision::Stores(_) | Decision::ParallelCopy { .. } => {}
+            }
+        }
+        self.live_in = Groups::collect(self.trace.function.blocks().len(), live_in);
+        self.ranges.fill_reversed(self.trace.function.values().len(), &found);
+    }
+
+    fn index_pieces(&mut self) {
+        let values = self.trace.function.values();
+        let whole = |value| {
+            let piece = Piece { value, span: self.span(value), place: Place::Undecided };
+            (PieceId(value.0), (0, piece))
+        };
+        let mut history: Vec<_> = values.ids().map(whole).collect();
+        let mut pieces_of: Vec<_> = values.ids().map(|value| (value, PieceId(value.0))).collect();
+        let mut turns = IndexVec::<Value, u32>::filled(values.len(), 0);
+        for (step, event) in (1..).zip(&self.trace.events) {
+            for &(id, piece) in &event.changes {
+                if id.index() == pieces_of.len() {
+                    pieces_of.push((piece.value, id));
+                    // A piece that is born in memory is just the value itself, waiting.
+                    turns[piece.value] += u32::from(piece.place != Place::Memory);
+                    self.primes.push(if piece.place == Place::Memory {
+                        0
+                    } else {
+                        turns[piece.value]
+                    });
+                }
+                history.push((id, (step, piece)));
+            }
+        }
+        self.history = Groups::collect(pieces_of.len(), history);
+        self.pieces_of = Groups::collect(values.len(), pieces_of);
+    }
+
+    fn measure_pressure(&mut self) {
+        let function = &self.trace.function;
+        let mut changes = vec![[0_i64; 2]; 4 * function.insts().len() + 1];
+        for (value, info) in function.values().entries() {
+            for range in &self.ranges[value] {
+                changes[range.start.0 as usize][info.class as usize] += 1;
+                changes[range.end.0 as usize][info.class as usize] -= 1;
+            }
+        }
+        let mut live = [0; 2];
+        let most = |positions: &[[i64; 2]]| {
+            positions.iter().fold([0; 2], |most: [u32; 2], change| {
+                live = [live[0] + change[0], live[1] + change[1]];
+                [most[0].max(live[0] as u32), most[1].max(live[1] as u32)]
+            })
+        };
+        self.pressure = changes.chunks_exact(4).map(most).collect();
+    }
+
+    /// The state after `step` decisions, or after all of them if there are fewer.
+    pub fn at(&self, step: usize) -> State<'_> {
+        State { replay: self, step: step.min(self.steps()) }
+    }
+
+    pub fn steps(&self) -> usize {
+        self.trace.events.len()
+    }
+
+    pub fn trace(&self) -> &Trace {
+        &self.trace
+    }
+
+    pub fn program(&self) -> Program<'_> {
+        self.trace.program()
+    }
+
+    /// What the independent checker says of the result.
+    pub fn verdict(&self) -> Result<(), &Fault> {
+        self.verdict.as_ref().copied()
+    }
+
+    pub fn figures(&self) -> Figures {
+        self.figures
+    }
+
+    /// The phases that have any steps, in order.
+    pub fn phases(&self) -> &[(Phase, RangeInclusive<usize>)] {
+        &self.phases
+    }
+
+    /// In order of step.
+    pub fn landmarks(&self) -> &[Landmark] {
+        &self.landmarks
+    }
+
+    pub fn loops(&self) -> &[Loop] {
+        let found = self.trace.events.iter().find_map(|event| match &event.decision {
+            Decision::Loops(loops) => Some(&loops[..]),
+            _ => None,
+        });
+        found.unwrap_or_default()
+    }
+
+    pub fn ranges(&self, value: Value) -> &[Range] {
+        &self.ranges[value]
+    }
+
+    /// From the value's first live position to its last. Empty if it is never live.
+    pub fn span(&self, value: Value) -> Range {
+        let ends = self.ranges[value].first().zip(self.ranges[value].last());
+        ends.map_or(Range::default(), |(first, last)| Range { start: first.start, end: last.end })
+    }
+
+    /// The most values of `class` that are live at once during `inst`.
+    pub fn pressure(&self, inst: Inst, class: Class) -> u32 {
+        self.pressure[inst][class as usize]
+    }
+
+    pub fn hint(&self, from: Value) -> Option<Hint> {
+        self.hints[from]
+    }
+
+    /// A spilled value's home, and the step that chose it.
+    pub fn home(&self, value: Value) -> Option<(usize, Loc)> {
+        self.homes[value]
+    }
+
+    /// The step that inserted each of the result's edits.
+    pub fn edit_steps(&self) -> &[usize] {
+        &self.edit_steps
+    }
+}
+
+fn note_verdict(hints: &mut IndexVec<Value, Option<Hint>>, scan: &ScanDecision, step: usize) {
+    // Only a value's first piece has the value's own number.
+    if let Some(Some(hint)) = hints.get_mut(scan.piece.index()) {
+        let weighed = scan.hints.iter().find(|hint| matches!(hint.source, HintSource::Value(_)));
+        hint.verdict = weighed.map(|verdict| (step, verdict.outcome));
+    }
+}

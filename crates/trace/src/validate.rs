@@ -1,0 +1,133 @@
+//! Makes sure that everything a trace refers to exists, since anyone may have written it.
+
+use crate::Trace;
+use regscope_core::{
+    Decision, Event, HintOutcome, HintSource, Id, LinkOutcome, Loc, Obstacle, Piece, PieceId,
+    Point, Pos, Range, ScanDecision, Value,
+};
+
+struct Validator<'a> {
+    trace: &'a Trace,
+    /// The value of each piece made so far.
+    pieces: Vec<Value>,
+}
+
+pub(crate) fn listing(trace: &Trace) -> Result<(), String> {
+    let Trace { function, listing, source, .. } = trace;
+    let fits = listing.values.len() == function.values().len()
+        && listing.blocks.len() == function.blocks().len()
+        && listing.insts.len() == function.insts().len()
+        && (listing.insts.iter().map(|line| line.span))
+            .all(|[start, end]| source.text.get(start as usize..end as usize).is_some());
+    if fits { Ok(()) } else { Err("its listing does not match its function and source".into()) }
+}
+
+pub(crate) fn events(trace: &Trace) -> Result<(), String> {
+    let mut validator = Validator { trace, pieces: trace.function.values().ids().collect() };
+    if let Some(index) = trace.events.iter().position(|event| !validator.event(event)) {
+        return Err(format!("step {} refers to something that does not exist", index + 1));
+    }
+    let edits = trace.events.iter().filter_map(|event| match &event.decision {
+        Decision::Edit { edit, .. } => Some(edit),
+        _ => None,
+    });
+    if edits.eq(&trace.result.edits) {
+        Ok(())
+    } else {
+        Err("its steps and its result disagree".into())
+    }
+}
+
+impl Validator<'_> {
+    fn event(&mut self, event: &Event) -> bool {
+        event.changes.iter().all(|&(id, piece)| self.change(id, piece))
+            && self.decision(&event.decision)
+    }
+
+    fn change(&mut self, id: PieceId, piece: Piece) -> bool {
+        if id.index() == self.pieces.len() {
+            self.pieces.push(piece.value);
+        }
+        self.value(piece.value)
+            && self.range(piece.span)
+            && self.pieces.get(id.index()) == Some(&piece.value)
+    }
+
+    fn decision(&self, decision: &Decision) -> bool {
+        let blocks = self.trace.function.blocks().len();
+        match decision {
+            Decision::Loops(loops) => {
+                loops.iter().all(|found| found.header.index() < blocks && self.range(found.extent))
+            }
+            Decision::LiveIn { block, added, .. } => {
+                block.index() < blocks && added.iter().all(|&value| self.value(value))
+            }
+            Decision::Ranges { block, ranges } => {
+                block.index() < blocks
+                    && ranges.iter().all(|&(v, range)| self.value(v) && self.range(range))
+            }
+            Decision::Link(link) => {
+                let (one, other) = match link.outcome {
+                    LinkOutcome::Hinted { from, to } => (from, to),
+                    LinkOutcome::Overlap { earlier, later } => (earlier, later),
+                    LinkOutcome::Chained | LinkOutcome::TooLong => (link.result, link.input),
+                };
+                [link.result, link.input, one, other].into_iter().all(|value| self.value(value))
+            }
+            Decision::Scan(scan) => self.scan(scan),
+            Decision::Stores(plan) => {
+                self.value(plan.value) && plan.points.iter().all(|&at| self.point(at))
+            }
+            Decision::Home { value, home, after } => {
+                self.value(*value) && after.is_none_or(|v| self.value(v)) && self.loc(*home)
+            }
+            Decision::ParallelCopy { point, moves } => {
+                self.point(*point)
+                    && moves
+                        .iter()
+                        .all(|m| self.value(m.value) && self.loc(m.from) && self.loc(m.to))
+            }
+            // These must equal the result's, which the checker has seen.
+            Decision::Edit { .. } => true,
+        }
+    }
+
+    fn scan(&self, scan: &ScanDecision) -> bool {
+        let hints = scan.hints.iter().all(|hint| {
+            !matches!(hint.source, HintSource::Value(value) if !self.value(value))
+                && !matches!(hint.outcome, HintOutcome::Blocked(_, by) if !self.obstacle(by))
+        });
+        hints
+            && self.piece(scan.piece)
+            && scan.claimant.is_none_or(|value| self.value(value))
+            && scan.candidates.iter().all(|candidate| self.obstacle(candidate.obstacle))
+            && scan.cuts.iter().all(|cut| self.piece(cut.head) && self.piece(cut.tail))
+    }
+
+    fn obstacle(&self, obstacle: Obstacle) -> bool {
+        obstacle.piece().is_none_or(|piece| self.piece(piece))
+    }
+
+    fn piece(&self, piece: PieceId) -> bool {
+        piece.index() < self.pieces.len()
+    }
+
+    fn value(&self, value: Value) -> bool {
+        value.index() < self.trace.function.values().len()
+    }
+
+    fn range(&self, range: Range) -> bool {
+        range.start < range.end && range.end <= Pos(4 * self.trace.function.insts().len() as u32)
+    }
+
+    fn point(&self, point: Point) -> bool {
+        match point {
+            Point::Before(inst) => inst.index() < self.trace.function.insts().len(),
+            Point::Edge(edge) => edge.index() < self.trace.function.edges().len(),
+        }
+    }
+
+    fn loc(&self, loc: Loc) -> bool {
+        !matches!(loc, Loc::Slot(slot) if slot.index() >= self.trace.result.slots.len())
+    }
+}
