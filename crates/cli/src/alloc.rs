@@ -13,6 +13,21 @@ const COMMENT_COLUMN: usize = 32;
 #[derive(serde::Serialize)]
 struct Reports {
     functions: Vec<Report>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    unsupported: Vec<Unsupported>,
+}
+
+#[derive(serde::Serialize)]
+struct Unsupported {
+    name: String,
+    reason: String,
+}
+
+pub fn iloc(program: &ProgramArguments, out: &mut impl Write) -> Result<(), Failure> {
+    let input = Input::open(&program.file, program.lang)?;
+    let text =
+        input.unit()?.allocated_iloc(&program.options()).map_err(|error| input.report(&error))?;
+    Ok(out.write_all(text.as_bytes())?)
 }
 
 pub fn alloc(program: &ProgramArguments, json: bool, out: &mut impl Write) -> Result<(), Failure> {
@@ -34,8 +49,16 @@ pub fn alloc(program: &ProgramArguments, json: bool, out: &mut impl Write) -> Re
         }
         functions.push(report);
     }
+    let unsupported = unit.module.unsupported().filter(|_| program.function.is_none());
+    let unsupported: Vec<_> = unsupported
+        .map(|(name, why)| Unsupported { name: name.into(), reason: why.to_string() })
+        .collect();
+    for Unsupported { name, reason } in &unsupported {
+        writeln!(io::stderr(), "warning: `{name}` is not supported, and was left out: {reason}")?;
+    }
     if json {
-        serde_json::to_writer_pretty(&mut *out, &Reports { functions }).map_err(io::Error::from)?;
+        serde_json::to_writer_pretty(&mut *out, &Reports { functions, unsupported })
+            .map_err(io::Error::from)?;
         writeln!(out)?;
     }
     Ok(())

@@ -26,6 +26,9 @@ pub enum Command {
         /// Print only the figures, as JSON
         #[arg(long)]
         json: bool,
+        /// Print an ILOC block as ILOC, with its spill code
+        #[arg(long, conflicts_with = "json")]
+        iloc: bool,
     },
     /// Run a program, before or after allocation
     #[command(after_help = "Example: regscope run gcd.tac --regs 2 -- 12 18")]

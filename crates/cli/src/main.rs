@@ -16,7 +16,8 @@ use std::process::ExitCode;
 fn main() -> ExitCode {
     let mut out = BufWriter::new(io::stdout().lock());
     let outcome = match Arguments::parse().command {
-        Command::Alloc { program, json } => alloc::alloc(&program, json, &mut out),
+        Command::Alloc { program, iloc: true, .. } => alloc::iloc(&program, &mut out),
+        Command::Alloc { program, json, .. } => alloc::alloc(&program, json, &mut out),
         Command::Run { program, engine, args } => run(&program, engine, &args, &mut out),
         Command::Trace { program, format, output } => {
             trace(&program, format, output.as_deref(), &mut out)

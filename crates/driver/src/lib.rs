@@ -19,6 +19,7 @@
 
 mod allocated;
 mod code;
+mod iloc;
 mod recording;
 mod run;
 mod simulate;

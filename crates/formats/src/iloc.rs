@@ -23,6 +23,11 @@ fn opcodes() -> impl Iterator<Item = &'static str> {
     ["load", "loadI", "store", "output", "nop"].into_iter().chain(ARITHMETIC.map(|entry| entry.0))
 }
 
+/// ILOC's name for one of its five arithmetic operations. For any other, the `.tac` operator.
+pub fn iloc_opcode(op: BinaryOp) -> &'static str {
+    ARITHMETIC.iter().find(|entry| entry.1 == op).map_or(op.symbol(), |entry| entry.0)
+}
+
 pub fn is_opcode(token: &Token) -> bool {
     opcodes().any(|opcode| token.is(opcode))
 }

@@ -23,6 +23,7 @@ mod tac;
 use std::borrow::Cow;
 
 pub use highlight::{Style, highlight};
+pub use iloc::iloc_opcode;
 pub use language::Language;
 pub use llvm::LlvmReader;
 use regscope_ir::{Diagnostic, Module, Span};
