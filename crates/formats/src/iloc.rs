@@ -46,6 +46,9 @@ pub fn read(text: &str) -> Result<Module> {
         }
         reader.cursor.advance();
     }
+    if !reader.builder.is_open() {
+        return fail(Span::default(), "the program is empty");
+    }
     let mut function = reader.builder.finish(PhiRule::Exact)?;
     function.variables.iter_mut().for_each(|register| register.name.insert(0, 'r'));
     function.fragment = true;

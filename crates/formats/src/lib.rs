@@ -45,9 +45,13 @@ pub fn read(text: &str, language: Language) -> Result<Module> {
     }
 }
 
-/// The text of a file: UTF-8, or UTF-16 with a byte-order mark.
+/// The text of a file, which is UTF-8, or UTF-16 with a byte-order mark. Every line end becomes
+/// `\n`, as it does in a browser's editor, so that line numbers and spans agree with the page's.
 pub fn decode(bytes: &[u8]) -> Cow<'_, str> {
-    encoding_rs::UTF_8.decode(bytes).0
+    match encoding_rs::UTF_8.decode(bytes).0 {
+        text if text.contains('\r') => text.replace("\r\n", "\n").replace('\r', "\n").into(),
+        text => text,
+    }
 }
 
 fn check_size(text: &str, language: Language) -> Result<()> {

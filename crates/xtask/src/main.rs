@@ -3,6 +3,7 @@
 mod browser;
 mod site;
 mod tools;
+mod workloads;
 
 use std::path::Path;
 use std::process::ExitCode;
@@ -22,6 +23,8 @@ Usage: cargo xtask TASK
   browser [FILE...]           Run only the browser tests, on the page now in dist/
   screenshot OUT [ACTION...]  Photograph the page now in dist/; alone, list the actions
   corpus DIR                  Allocate, check and run every program in DIR/cases.tsv
+  c                           Allocate and check Lua, zlib, bzip2 and SQLite (needs clang)
+  bench read                  Time the reading of those four
   bench [ARGS...]             Time the allocator
 
 --dev builds in seconds, but gives a large and slow page.";
@@ -45,6 +48,8 @@ fn run(args: &[&str]) -> Result<ExitCode> {
         ["browser", ref files @ ..] => browser::test(files)?,
         ["screenshot", ref rest @ ..] => browser::screenshot(rest)?,
         ["corpus", folder] => corpus(folder)?,
+        ["c"] => workloads::check()?,
+        ["bench", "read"] => bench_reading()?,
         ["bench", ref rest @ ..] => bench(rest)?,
         ["help" | "--help" | "-h"] => println!("{USAGE}"),
         _ => {
@@ -84,6 +89,11 @@ fn corpus(folder: &str) -> Result<()> {
     let folder = std::path::absolute(folder)?;
     let sh = shell()?;
     Ok(cmd!(sh, "cargo run --release -p regscope --example corpus -- {folder}").run()?)
+}
+
+fn bench_reading() -> Result<()> {
+    let (sh, modules) = (shell()?, workloads::modules()?);
+    Ok(cmd!(sh, "cargo bench -p regscope-formats --bench read -- {modules...}").run()?)
 }
 
 fn bench(args: &[&str]) -> Result<()> {

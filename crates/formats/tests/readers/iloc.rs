@@ -30,6 +30,7 @@ fn mistakes_are_named_with_their_line() {
             "loadI 1 => r1\nmul r1, r1 => r2",
             "2: `mul` is not one of ILOC's ten operations; did you mean `mult`?",
         ),
+        ("//SIM INPUT: -i 0 1", "the program is empty"),
         ("load 1024 => r1", "expected a register"),
         ("loadI 4294967296 => r1", "does not fit"),
         ("//SIM INPUT: -i 0 x\nnop", "1: expected a number"),

@@ -174,6 +174,7 @@ fn comments_line_ends_and_encodings() {
     let utf16: Vec<u8> =
         "\u{feff}größe = 1\nprint größe".encode_utf16().flat_map(u16::to_le_bytes).collect();
     assert_same(clean, &[&decode(&utf16)]);
+    assert_eq!(decode(b"a\r\nb\rc"), "a\nb\nc");
     assert_refused(&[(&decode(b"gr\xf6\xdfe = 1"), "1: this is not UTF-8")]);
 }
 
