@@ -37,6 +37,11 @@ impl Language {
         if matches!(self, Language::Llvm | Language::BrilJson) { 64 << 20 } else { 16 << 20 }
     }
 
+    /// The usual extension of its files, without the dot.
+    pub fn extension(self) -> &'static str {
+        ["tac", "bril", "json", "iloc", "ll"][self as usize]
+    }
+
     /// From a file's extension, without the dot.
     pub fn from_extension(extension: &str) -> Option<Language> {
         match extension.to_ascii_lowercase().as_str() {

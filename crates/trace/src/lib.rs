@@ -24,5 +24,5 @@ pub use listing::{Line, Listing, Program, ValueText};
 pub use outline::{Landmark, LandmarkKind, Phase};
 pub use replay::{Hint, Replay};
 pub use state::{Focus, State};
-pub use text::{Run, RunKind, Text, number};
+pub use text::{Run, RunKind, Text, count, number};
 pub use verdict::Fault;

@@ -113,13 +113,20 @@ impl Program<'_> {
         if inst != function.label(block) {
             return self.spell(inst, operand, |edge| self.block(function.target(edge)));
         }
-        let phi = |(index, &phi)| {
-            let input = |&edge: &Edge| self.value(function.phi_inputs(edge)[index]);
-            let inputs = Text::join(function.incoming(block).iter().map(input), ",");
-            say!(" {}=φ({})", self.value(phi), inputs)
-        };
-        let phis = Text::join(function.phis(block).iter().enumerate().map(phi), "");
-        say!("{}{}", self.label(block, operand), phis)
+        let phis = (0..function.phis(block).len()).map(|index| self.phi(block, index));
+        Text::join([self.heading(block)].into_iter().chain(phis), " ")
+    }
+
+    /// A block's label with its parameters, and without its phis.
+    pub fn heading(self, block: Block) -> Text {
+        let parameters = self.function.operands(self.function.label(block));
+        self.label(block, |index| self.value(parameters[index].value))
+    }
+
+    pub fn phi(self, block: Block, index: usize) -> Text {
+        let input = |&edge: &Edge| self.value(self.function.phi_inputs(edge)[index]);
+        let inputs = Text::join(self.function.incoming(block).iter().map(input), ",");
+        say!("{}=φ({})", self.value(self.function.phis(block)[index]), inputs)
     }
 
     pub(crate) fn label(self, block: Block, operand: impl Fn(usize) -> Text) -> Text {

@@ -27,7 +27,7 @@ pub fn number(pos: Pos) -> u32 {
 }
 
 /// "1 loop", "3 loops".
-pub(crate) fn count(number: usize, noun: &str) -> String {
+pub fn count(number: usize, noun: &str) -> String {
     format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
 }
 
