@@ -82,6 +82,9 @@ pub struct ProgramArguments {
     /// How many registers of each class to hand out [default: 4]
     #[arg(long, value_name = "N")]
     regs: Option<u8>,
+    /// How many of the teaching machine's registers a call clobbers [default: half]
+    #[arg(long, value_name = "N")]
+    caller_saved: Option<u8>,
     /// Convert to pruned SSA first
     #[arg(long)]
     ssa: bool,
@@ -105,7 +108,7 @@ fn one_of<T: Copy + Send + Sync + 'static, const N: usize>(
 impl ProgramArguments {
     /// Ends the process as wrong usage if the options do not fit the machine.
     pub fn options(&self) -> Options {
-        let Self { allocator, target, ssa, .. } = *self;
+        let Self { allocator, target, caller_saved, ssa, .. } = *self;
         let regs = self.regs.unwrap_or(target.default_register_count());
         let counts = target.register_counts();
         if !counts.contains(&regs) {
@@ -116,6 +119,6 @@ impl ProgramArguments {
             );
             Arguments::command().error(clap::error::ErrorKind::ValueValidation, message).exit();
         }
-        Options { allocator, target, regs, ssa, ..Options::default() }
+        Options { allocator, target, regs, caller_saved, ssa, ..Options::default() }
     }
 }

@@ -144,6 +144,8 @@ impl Allocator {
                 Phase::Intervals
             }
             Phase::Intervals => {
+                intervals.reserve_pinned(function)?;
+                let facts = Facts { function, machine, loops, liveness, intervals };
                 require_registers(facts)?;
                 pieces.start(function, intervals);
                 match self.algorithm {

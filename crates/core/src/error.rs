@@ -32,6 +32,8 @@ pub enum Error {
     Undefined(Value),
     #[error("instruction {} needs more registers than the machine has", .inst.0)]
     TooFewRegisters { inst: Inst, class: Class },
+    #[error("instruction {} overwrites value {}, a named register", .inst.0, .value.0)]
+    PinnedOverwritten { value: Value, inst: Inst },
     /// Nothing was decided, and the step can be tried again.
     #[error(transparent)]
     Refused(#[from] Refusal),

@@ -44,12 +44,16 @@ pub struct Pieces {
 }
 
 impl Pieces {
-    /// Gives each value one undecided piece, which is empty if the value is never live.
+    /// Gives each value one piece, which is empty if the value is never live. Only the pieces of
+    /// pinned values are decided.
     pub(crate) fn start(&mut self, function: &Function, intervals: &Intervals) {
         let whole = |value| Piece { value, span: intervals.span(value), place: Place::Undecided };
         self.pieces.clear();
         self.pieces.extend(function.values().ids().map(whole));
         self.next.reset(self.pieces.len(), None);
+        for &(value, reg) in function.pinned() {
+            self.pieces[Self::first(value)].place = Place::Reg(reg);
+        }
     }
 
     pub fn all(&self) -> &IndexVec<PieceId, Piece> {

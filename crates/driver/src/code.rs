@@ -1,5 +1,6 @@
 //! One function, lowered for the chosen machine and ready to be allocated.
 
+use crate::register_names::RegisterNames;
 use crate::{Unit, teaching};
 use regscope_core::{Class, Error, Id, Inst, Machine, Reg, RegSet, Value};
 use regscope_ir::lower::{Kind, Lowered, MachineOp};
@@ -8,13 +9,15 @@ use regscope_trace::{Line, Listing, Options, Program, Target, ValueText};
 use std::borrow::Cow;
 use std::collections::BTreeMap;
 
+type RegisterName = Box<dyn Fn(Reg) -> String + Send + Sync>;
+
 pub struct MachineCode<'a> {
     pub module: &'a Module,
     /// The function that was lowered: the source's own, or its SSA form.
     pub source: Cow<'a, Function>,
     pub lowered: Lowered<Box<dyn MachineOp + Send + Sync>>,
     pub machine: Machine,
-    register_name: fn(Reg) -> String,
+    register_name: RegisterName,
 }
 
 impl Unit {
@@ -31,8 +34,10 @@ impl Unit {
         }
         let (machine, lowered, register_name) = match options.target {
             Target::Teaching => {
-                let machine = teaching::machine(options.regs);
-                (machine, teaching::lower(&source, machine)?.boxed(), teaching::register_name)
+                let machine = teaching::machine(options.regs, options.caller_saved);
+                let names = RegisterNames::new(&source, options.regs);
+                let lowered = teaching::lower(&source, machine, &names)?.boxed();
+                (machine, lowered, Box::new(move |reg| names.name(reg)) as RegisterName)
             }
         };
         Ok(MachineCode { module: &self.module, source, lowered, machine, register_name })
@@ -40,11 +45,12 @@ impl Unit {
 }
 
 impl MachineCode<'_> {
-    /// The registers that are handed out, and any others that an operand is fixed to.
+    /// The registers that are handed out, and any others that the function names.
     pub(crate) fn register_names(&self) -> BTreeMap<Reg, String> {
         let fixed =
             self.lowered.function.all_operands().iter().filter_map(|op| op.constraint.fixed());
-        let registers = self.machine.allocatable | fixed.collect::<RegSet>();
+        let pinned = self.lowered.function.pinned().iter().map(|&(_, reg)| reg);
+        let registers = self.machine.allocatable | fixed.chain(pinned).collect::<RegSet>();
         registers.iter().map(|reg| (reg, (self.register_name)(reg))).collect()
     }
 
@@ -95,11 +101,18 @@ pub(crate) fn describe(error: Error, program: Program, machine: Machine) -> Diag
         Error::TooFewRegisters { inst, class } => {
             let (regs, line) = (machine.allocatable.of_class(class).len(), program.line(inst));
             let class = if class == Class::Int { "integer" } else { "float" };
-            diagnostic(
-                program,
-                Some(inst),
-                format!("`{line}` needs more than {regs} {class} registers at once"),
-            )
+            let named = !program.function.pinned().is_empty();
+            let counting = if named { ", counting the named ones that are live there" } else { "" };
+            let message =
+                format!("`{line}` needs more than {regs} {class} registers at once{counting}");
+            diagnostic(program, Some(inst), message)
+        }
+        Error::PinnedOverwritten { value, inst } => {
+            let (name, line) = (program.value(value), program.line(inst));
+            let message = format!(
+                "`{line}` overwrites the register `{name}`, which is still needed: copy it to a variable first"
+            );
+            diagnostic(program, Some(inst), message)
         }
         Error::Undefined(_) | Error::Refused(_) => diagnostic(program, None, error.to_string()),
     }

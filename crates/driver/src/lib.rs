@@ -21,6 +21,7 @@ mod allocated;
 mod code;
 mod iloc;
 mod recording;
+mod register_names;
 mod run;
 mod simulate;
 mod teaching;

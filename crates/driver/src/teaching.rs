@@ -2,9 +2,10 @@
 //!
 //! Inputs and results are in registers, and constants are immediates. Arguments go in the
 //! registers in order and then on the stack; a result comes back in the first register. A call
-//! clobbers the first half of each class, rounded up. `print` reads from anywhere, and clobbers
-//! nothing.
+//! clobbers the first half of each class, rounded up, unless an option says how many. `print`
+//! reads from anywhere, and clobbers nothing.
 
+use crate::register_names::RegisterNames;
 use regscope_core::{Class, Constraint, Machine, Operand, Reg, RegSet, Value};
 use regscope_ir::lower::{Arguments, Lowered, Lowering, MachineOp, class_of};
 use regscope_ir::text::{self, Part};
@@ -13,17 +14,13 @@ use regscope_ir::{self as ir, Diagnostic, Function, Inst, Module, Op, Type, Var}
 /// An IR instruction in which `Var(k)` is operand `k`.
 pub struct TeachingOp(Inst);
 
-pub fn machine(regs: u8) -> Machine {
+pub fn machine(regs: u8, caller_saved: Option<u8>) -> Machine {
     let first = |count| RegSet::first_n(Class::Int, count) | RegSet::first_n(Class::Float, count);
     Machine {
         allocatable: first(regs),
-        caller_saved: first(regs.div_ceil(2)),
+        caller_saved: first(caller_saved.unwrap_or(regs.div_ceil(2)).min(regs)),
         exchangeable: first(regs),
     }
-}
-
-pub fn register_name(reg: Reg) -> String {
-    format!("{}{}", if reg.class() == Class::Int { 'r' } else { 'f' }, reg.number())
 }
 
 fn arguments(machine: Machine) -> Arguments<impl Iterator<Item = Reg>> {
@@ -35,8 +32,12 @@ fn result_register(ty: Type) -> Constraint {
     Constraint::Fixed(Reg::new(class_of(ty), 0))
 }
 
-pub fn lower(function: &Function, machine: Machine) -> Result<Lowered<TeachingOp>, Diagnostic> {
-    let mut lowering = Lowering::new(function, |_, _| true);
+pub fn lower(
+    function: &Function,
+    machine: Machine,
+    names: &RegisterNames,
+) -> Result<Lowered<TeachingOp>, Diagnostic> {
+    let mut lowering = Lowering::new(function, |_, _| true, |name| names.find(name))?;
     let mut parameters = arguments(machine);
     lowering
         .begin_entry(|ty| if function.fragment { Constraint::Any } else { parameters.next(ty) });

@@ -91,7 +91,13 @@ pub struct Lowering<'a, K> {
 }
 
 impl<'a, K> Lowering<'a, K> {
-    pub fn new(source: &'a Function, is_storable: fn(Operand, Type) -> bool) -> Self {
+    /// `register` gives the machine's register for a name that the program uses, or says why
+    /// there is none.
+    pub fn new(
+        source: &'a Function,
+        is_storable: fn(Operand, Type) -> bool,
+        register: impl Fn(&str) -> Result<Reg, String>,
+    ) -> Result<Self, Diagnostic> {
         let mut lowering = Self {
             source,
             builder: core::FunctionBuilder::default(),
@@ -105,9 +111,13 @@ impl<'a, K> Lowering<'a, K> {
         lowering.undefined.retain(|var| !source.params.contains(var));
         for (var, constant) in (0..).map(Var).zip(constants(source, &lowering.undefined)) {
             let ty = source.variable(var).ty;
-            let kind = constant.map_or(ValueKind::Variable, |constant| ValueKind::Constant {
-                storable: is_storable(constant, ty),
-            });
+            let pinned = pinned(source, var, &register)?;
+            let constant = constant.filter(|_| pinned.is_none());
+            let kind = match (pinned, constant) {
+                (Some(reg), _) => ValueKind::Pinned(reg),
+                (_, Some(constant)) => ValueKind::Constant { storable: is_storable(constant, ty) },
+                _ => ValueKind::Variable,
+            };
             lowering.add_value(LoweredValue { ty, variable: Some(var), constant }, kind);
         }
         for block in source.block_ids() {
@@ -118,7 +128,7 @@ impl<'a, K> Lowering<'a, K> {
                 }
             }
         }
-        lowering
+        Ok(lowering)
     }
 
     /// A variable's value, or a literal for any other operand.
@@ -205,6 +215,24 @@ impl<'a, K> Lowering<'a, K> {
         })?;
         Ok(Lowered { function, values: self.values, insts: self.insts })
     }
+}
+
+/// The physical register that `var` is, if it is one.
+fn pinned(
+    function: &Function,
+    var: Var,
+    register: impl Fn(&str) -> Result<Reg, String>,
+) -> Result<Option<Reg>, Diagnostic> {
+    let variable = function.variable(var);
+    let Some(name) = &variable.register else { return Ok(None) };
+    let why = match register(name) {
+        Ok(reg) if reg.class() == class_of(variable.ty) => return Ok(Some(reg)),
+        Ok(_) => format!("the register `{name}` cannot hold an `{}`", variable.ty),
+        Err(why) => why,
+    };
+    let mut insts = function.blocks.iter().flat_map(|block| &block.insts);
+    let first = insts.find(|inst| inst.uses().chain(inst.dest).any(|other| other == var));
+    Err(Diagnostic::new(first.map_or(function.span, |inst| inst.span), why))
 }
 
 /// For each variable, the constant that its only definition gives it.

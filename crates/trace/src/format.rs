@@ -54,6 +54,9 @@ pub struct Options {
     pub allocator: Algorithm,
     pub target: Target,
     pub regs: u8,
+    /// How many of the teaching machine's registers a call clobbers, if not half of them.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub caller_saved: Option<u8>,
     pub ssa: bool,
     /// Decisions made for the allocator, each with its step, in order.
     #[serde(skip_serializing_if = "Vec::is_empty")]
@@ -72,7 +75,14 @@ impl Default for Options {
     fn default() -> Self {
         let target = Target::default();
         let regs = target.default_register_count();
-        Self { allocator: Algorithm::default(), target, regs, ssa: false, choices: Vec::new() }
+        Self {
+            allocator: Algorithm::default(),
+            target,
+            regs,
+            caller_saved: None,
+            ssa: false,
+            choices: Vec::new(),
+        }
     }
 }
 

@@ -113,9 +113,9 @@ impl Replay {
 
     fn index_pieces(&mut self) {
         let values = self.trace.function.values();
-        let whole = |value| {
-            let piece = Piece { value, span: self.span(value), place: Place::Undecided };
-            (PieceId(value.0), (0, piece))
+        let whole = |value: Value| {
+            let place = values[value].pinned().map_or(Place::Undecided, Place::Reg);
+            (PieceId(value.0), (0, Piece { value, span: self.span(value), place }))
         };
         let mut history: Vec<_> = values.ids().map(whole).collect();
         let mut pieces_of: Vec<_> = values.ids().map(|value| (value, PieceId(value.0))).collect();

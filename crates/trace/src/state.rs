@@ -156,6 +156,7 @@ impl<'a> State<'a> {
             let is_live = || range_at(self.replay.ranges(piece.value), position).is_some();
             match piece.place {
                 _ if piece.span.end <= position => {}
+                _ if self.program().function.values()[piece.value].pinned().is_some() => {}
                 Place::Undecided => lists.unhandled.push(id),
                 Place::Reg(_) if is_live() => lists.active.push(id),
                 Place::Reg(_) => lists.inactive.push(id),

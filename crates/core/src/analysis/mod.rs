@@ -3,6 +3,7 @@
 mod intervals;
 mod liveness;
 mod loops;
+mod pinned;
 mod sparse_set;
 
 pub use intervals::{Reservation, Use, reservations};

@@ -29,11 +29,12 @@ pub(super) fn check(
     let on_stack = |inst| {
         function.operands(inst).iter().filter(|op| op.constraint == Constraint::Stack).count()
     };
+    let pinned: RegSet = function.pinned().iter().map(|&(_, reg)| reg).collect();
     let rules = Rules {
         function,
         machine,
         allocation,
-        usable: machine.allocatable | fixed_registers(function.all_operands().iter()),
+        usable: machine.allocatable | pinned | fixed_registers(function.all_operands().iter()),
         incoming_arguments: on_stack(Inst(0)),
         outgoing_arguments: function.insts().skip(1).map(on_stack).max().unwrap_or(0),
     };
@@ -106,6 +107,9 @@ impl Rules<'_> {
         self.holds(place, info.size)?;
         require(place.reg().is_none_or(|reg| reg.class() == info.class), "it is of another class")?;
         require(place != Loc::Constant || info.is_constant(), "it is not a constant")?;
+        if let Some(reg) = info.pinned().filter(|_| !operand.is_moved()) {
+            return require(place == Loc::Reg(reg), "the program names another register");
+        }
         let allocatable = place.reg().is_some_and(|reg| self.machine.allocatable.contains(reg));
         match operand.constraint {
             Constraint::Any => require(

@@ -25,7 +25,9 @@ impl FunctionBuilder {
     }
 
     pub fn value(&mut self, info: ValueInfo) -> Value {
-        self.function.values.push(info)
+        let value = self.function.values.push(info);
+        self.function.pinned.extend(info.pinned().map(|reg| (value, reg)));
+        value
     }
 
     /// Adds an instruction to the current block.

@@ -14,7 +14,7 @@ pub use operand::{Access, Constraint, Operand, ValueInfo, ValueKind};
 pub use validate::FunctionError;
 
 use crate::index::Span;
-use crate::{Block, Edge, Groups, IndexVec, Inst, Pos, Range, RegSet, Value};
+use crate::{Block, Edge, Groups, IndexVec, Inst, Pos, Range, Reg, RegSet, Value};
 use serde::{Deserialize, Serialize};
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -28,6 +28,7 @@ pub struct Function {
     operands: Vec<Operand>,
     phis: Vec<Value>,
     phi_inputs: Vec<Value>,
+    pinned: Vec<(Value, Reg)>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -62,6 +63,12 @@ impl Function {
     #[inline]
     pub fn values(&self) -> &IndexVec<Value, ValueInfo> {
         &self.values
+    }
+
+    /// The values that are physical registers.
+    #[inline]
+    pub fn pinned(&self) -> &[(Value, Reg)] {
+        &self.pinned
     }
 
     #[inline]

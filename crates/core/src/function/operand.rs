@@ -22,6 +22,8 @@ pub enum ValueKind {
     /// A constant that no instruction defines, such as a phi's input or a call's argument.
     /// It has no lifetime, and cannot be an operand that needs just any register.
     Literal { storable: bool },
+    /// A physical register that the program names. The value never lives anywhere else.
+    Pinned(Reg),
 }
 
 impl ValueInfo {
@@ -37,6 +39,11 @@ impl ValueInfo {
     #[inline]
     pub fn is_literal(self) -> bool {
         matches!(self.kind, ValueKind::Literal { .. })
+    }
+
+    #[inline]
+    pub fn pinned(self) -> Option<Reg> {
+        if let ValueKind::Pinned(reg) = self.kind { Some(reg) } else { None }
     }
 
     pub fn is_storable(self) -> bool {

@@ -1,7 +1,7 @@
 //! The rules that every [`Function`] keeps, so that the allocators need not test them.
 
 use crate::{
-    Access, Block, Constraint, Function, Id, IndexVec, Inst, Operand, RegSet, Value, ValueKind,
+    Access, Block, Constraint, Function, Id, IndexVec, Inst, Operand, Reg, RegSet, Value, ValueKind,
 };
 
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -49,7 +49,9 @@ fn validate_values(function: &Function) -> Result<(), FunctionError> {
         for value in results.chain(phis.iter().copied()) {
             let earlier = defined_at[value].replace(inst);
             match function.values[value].kind {
-                ValueKind::Variable => require(earlier != Some(inst), "defined twice at once"),
+                ValueKind::Variable | ValueKind::Pinned(_) => {
+                    require(earlier != Some(inst), "defined twice at once")
+                }
                 ValueKind::Constant { .. } => require(
                     earlier.is_none() && function.operands(inst).len() == 1 && phis.is_empty(),
                     "a constant has one definition, with no other operand",
@@ -58,6 +60,10 @@ fn validate_values(function: &Function) -> Result<(), FunctionError> {
             }
             .map_err(|why| FunctionError::Value(value, why))?;
         }
+    }
+    let misfit = |&&(value, reg): &&(Value, Reg)| function.values[value].class != reg.class();
+    if let Some(&(value, _)) = function.pinned.iter().find(misfit) {
+        return Err(FunctionError::Value(value, "it is a register of another class"));
     }
     match function.values.entries().find(|(_, info)| ![1, 2, 4, 8].contains(&info.size)) {
         Some((value, _)) => Err(FunctionError::Value(value, "its size is not 1, 2, 4 or 8")),

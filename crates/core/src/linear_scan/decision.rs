@@ -124,7 +124,7 @@ pub enum HintSource {
     Earlier,
     /// The target of the value's hint had it.
     Value(Value),
-    /// A call or return will want the value there.
+    /// A call or return will want the value there, or it is copied to or from that named register.
     Destination,
 }
 

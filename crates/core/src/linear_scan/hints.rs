@@ -6,7 +6,7 @@
 
 use crate::analysis::{Facts, Intervals};
 use crate::position::range_at;
-use crate::{Constraint, Decision, IndexVec, Observer, Reg, Value};
+use crate::{Constraint, Decision, Function, IndexVec, Observer, Reg, Value};
 use serde::{Deserialize, Serialize};
 
 /// Walking a chain is cut short here, or a phi with n inputs could take n² steps.
@@ -82,6 +82,19 @@ impl Hints {
         self.pending[first_phi..].reverse();
         let values = function.values();
         self.pending.retain(|&(_, result, input)| result != input && !values[input].is_literal());
+        if !function.pinned().is_empty() {
+            self.wish_for_pinned(function);
+        }
+    }
+
+    /// A named register needs no link: the other value simply wishes for it.
+    fn wish_for_pinned(&mut self, function: &Function) {
+        self.pending.retain(|&(_, result, input)| {
+            let [to, from] = [result, input].map(|value| function.values()[value].pinned());
+            self.of[result].destination = self.of[result].destination.or(from);
+            self.of[input].destination = self.of[input].destination.or(to);
+            to.or(from).is_none()
+        });
     }
 
     /// Makes one link. Gives `false` when all are made.
@@ -143,7 +156,7 @@ impl Hints {
                 && self.of[target].claimant.is_none()
             {
                 self.of[target].claimant = Some(value);
-                self.of[target].destination = destination;
+                self.of[target].destination = destination.or(self.of[target].destination);
             }
         }
     }

@@ -54,6 +54,9 @@ impl LinearScan {
     pub fn start(&mut self, facts: Facts) {
         self.lists.clear();
         self.hints.order(facts.intervals, &mut self.lists.fresh);
+        if !facts.function.pinned().is_empty() {
+            self.lists.fresh.retain(|&value| facts.function.values()[value].pinned().is_none());
+        }
         self.reserved = RegSet::EMPTY;
         self.fixed_passed = 0;
     }

@@ -76,7 +76,8 @@ impl BusyRegisters {
         }
         let first_from = |pos: Pos| pos.inst().index() + usize::from(pos.is_mid_instruction());
         for piece in pieces.all().iter() {
-            let Some(reg) = piece.place.reg() else { continue };
+            let reg = piece.place.reg().filter(|&reg| facts.machine.allocatable.contains(reg));
+            let Some(reg) = reg else { continue };
             for range in piece.span.clip(&facts.intervals.ranges[piece.value]) {
                 set_bits(&mut self.bits[reg], first_from(range.start), first_from(range.end));
             }

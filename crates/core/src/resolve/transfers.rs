@@ -158,7 +158,7 @@ impl Transfers {
             }
         }
         let operands = facts.function.operands(inst);
-        let (mut incoming, mut outgoing, mut tied) = (0.., 0.., false);
+        let (mut incoming, mut outgoing) = (0.., 0..);
         for (index, &operand) in operands.iter().enumerate() {
             let Operand { value, constraint, .. } = operand;
             places[index] = match constraint {
@@ -168,7 +168,9 @@ impl Transfers {
                 Constraint::Stack => Loc::Outgoing(next(&mut outgoing)),
                 Constraint::Tied => places[0],
             };
-            let repeats_tie = constraint == Constraint::Tied && std::mem::replace(&mut tied, true);
+            // An input may be tied twice, or share its own register with its copy.
+            let repeats_tie = constraint == Constraint::Tied
+                && self.moves.iter().any(|earlier| earlier.to == places[0]);
             if !operand.is_def() && !repeats_tie {
                 self.add_before(facts, placement, inst, value, places[index]);
             }

@@ -227,7 +227,7 @@ impl State<'_> {
             HintSource::Arrives => say!("the value arrives in it"),
             HintSource::Earlier => say!("the value had it before"),
             HintSource::Value(target) => say!("its hint {} had it", self.program().value(target)),
-            HintSource::Destination => say!("a later instruction wants the value there"),
+            HintSource::Destination => say!("an instruction moves the value to or from there"),
         }
     }
 

@@ -19,11 +19,16 @@ struct Generator<'a> {
     /// Defined in the entry block, so they can be read anywhere.
     globals: Vec<Value>,
     readable: Vec<Value>,
+    /// Registers that may be named, since no instruction takes them for itself.
+    nameable: RegSet,
 }
 
 pub fn function(rng: &mut Rng, machine: Machine) -> Function {
     let (builder, infos) = (FunctionBuilder::default(), Vec::new());
-    Generator { rng, machine, builder, infos, globals: Vec::new(), readable: Vec::new() }.run()
+    let never_fixed = |reg: Reg| matches!(reg.number(), 4 | 5 | 20) && rng.bool();
+    let nameable = (RegSet(u64::MAX) - machine.caller_saved).filter(never_fixed);
+    let (globals, readable) = (Vec::new(), Vec::new());
+    Generator { rng, machine, builder, infos, globals, readable, nameable }.run()
 }
 
 impl Generator<'_> {
@@ -134,7 +139,12 @@ impl Generator<'_> {
     fn fresh(&mut self, kind: ValueKind) -> Value {
         let class = CLASSES[usize::from(self.rng.u8(..4) == 0)];
         let size = [1, 4, 8, 8, 8][self.rng.usize(..5)];
-        self.add(ValueInfo { class, size, kind })
+        let names_register = kind == ValueKind::Variable && self.rng.u8(..8) == 0;
+        let Some(reg) = self.nameable.of_class(class).first().filter(|_| names_register) else {
+            return self.add(ValueInfo { class, size, kind });
+        };
+        self.nameable.remove(reg);
+        self.add(ValueInfo { class, size, kind: ValueKind::Pinned(reg) })
     }
 
     fn result(&mut self) -> Value {
