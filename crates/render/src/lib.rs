@@ -7,11 +7,13 @@ pub mod copy_graph;
 pub mod flow;
 pub mod geometry;
 mod layered;
+pub mod layered;
 pub mod names;
 pub mod pressure_chart;
 pub mod scene;
 pub mod svg;
 pub mod theme;
+pub mod timeline;
 
 pub use geometry::{Path, Point, Rect};
 pub use scene::{Anchor, Font, Scene, Span};

@@ -101,11 +101,13 @@ pub struct Font {
     pub mono: bool,
     pub bold: bool,
     pub anchor: Anchor,
+    /// Turned a quarter, to be read from the top down.
+    pub downwards: bool,
 }
 
 impl Font {
     pub const fn sans(size: f32) -> Font {
-        Font { size, mono: false, bold: false, anchor: Anchor::Start }
+        Font { size, mono: false, bold: false, anchor: Anchor::Start, downwards: false }
     }
 
     pub const fn mono(size: f32) -> Font {
@@ -114,6 +116,10 @@ impl Font {
 
     pub const fn bold(self) -> Font {
         Font { bold: true, ..self }
+    }
+
+    pub const fn downwards(self) -> Font {
+        Font { downwards: true, ..self }
     }
 
     pub const fn centred(self) -> Font {

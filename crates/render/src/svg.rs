@@ -106,6 +106,7 @@ impl Writer<'_, '_> {
             Anchor::End => Some("end"),
         };
         self.optional("text-anchor", anchor)?;
+        self.optional("transform", font.downwards.then(|| format!("rotate(90 {})", Pair(at))))?;
         if item.stroke.is_some() {
             self.out.write_str(r#" paint-order="stroke" stroke-linejoin="round""#)?;
         }

@@ -89,6 +89,11 @@ impl<'a> State<'a> {
         earlier.take_while(|(_, piece)| piece.place == place).last().map(|&(step, _)| step)
     }
 
+    /// The next step that changes the piece: for an unhandled one, its turn.
+    pub fn next_change(self, id: PieceId) -> Option<usize> {
+        self.replay.history[id].iter().map(|&(step, _)| step).find(|&step| step > self.step)
+    }
+
     /// The step that cut the piece from its value's earlier pieces.
     pub fn cut_at(self, id: PieceId) -> usize {
         self.replay.history[id][0].0

@@ -67,10 +67,7 @@ impl State<'_> {
     pub(super) fn scan_work_lists(self) -> Vec<WorkList> {
         let mut lists = self.scan_lists().unwrap_or_default();
         lists.active.sort_by_key(|&id| self.piece(id).place.reg());
-        // A piece's next change is its turn, so this is the order in which they will be taken.
-        let turn = |&id: &PieceId| {
-            self.replay.history[id].iter().map(|&(step, _)| step).find(|&step| step > self.step)
-        };
+        let turn = |&id: &PieceId| self.next_change(id);
         let shown = super::LONGEST_LIST.min(lists.unhandled.len());
         if lists.unhandled.len() > shown {
             lists.unhandled.select_nth_unstable_by_key(shown, turn);

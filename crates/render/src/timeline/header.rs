@@ -1,0 +1,92 @@
+//! The titles of the lanes, which stay in sight above the rows.
+
+use regscope_core::Loc;
+use regscope_trace::State;
+
+use super::Timeline;
+use super::layout::{CODE_FONT, Lanes};
+use crate::names::paint_of;
+use crate::scene::elide;
+use crate::{Font, Paint, Rect, Scene, Span};
+
+const HEIGHT: f32 = 58.0;
+const TITLE_Y: f32 = 17.0;
+const NAME_Y: f32 = 43.0;
+
+impl Timeline {
+    pub fn header(&self, state: State) -> Scene {
+        let program = state.program();
+        let mut scene = Scene::new(Rect::new(0.0, 0.0, self.width(), HEIGHT));
+        scene.rect(scene.frame, 0.0).fill(Paint::Paper);
+        let titles = [
+            ("PROGRAM", self.code_left()),
+            ("VALUES", self.values.left + 4.0),
+            ("REGISTERS", self.registers.left + 4.0),
+            ("STACK", self.slots.left + 4.0),
+            ("PRESSURE", self.pressure.left),
+        ];
+        for (title, x) in titles {
+            scene.text((x, TITLE_Y), title, Font::sans(11.0).bold()).fill(Paint::Muted);
+        }
+        self.value_names(&mut scene, state);
+        let registers = self.shown_registers.iter().map(|&reg| (self.registers, Loc::Reg(reg)));
+        for (lanes, loc) in registers.chain(self.shown_slots.iter().map(|&slot| (self.slots, slot)))
+        {
+            let Some((x, _)) = self.lane(loc) else { continue };
+            lane_name(&mut scene, lanes, x, Span::new(program.loc_name(loc)).paint(paint_of(loc)));
+        }
+        let note = Font::sans(11.0);
+        if self.shown_slots.is_empty() {
+            scene.text((self.slots.left + 4.0, NAME_Y), "none", note).fill(Paint::Muted);
+        } else if self.hidden_slots > 0 {
+            let at = (self.slots.extent().1, TITLE_Y);
+            scene
+                .text(at, format!("+{} not shown", self.hidden_slots), note.right_aligned())
+                .fill(Paint::Muted);
+        }
+        let (limit, x) = self.pressure_limit(state, self.classes[0]);
+        scene.text((x, NAME_Y), format!("K={limit}"), note.centred()).fill(Paint::Muted);
+        scene
+    }
+
+    fn value_names(&self, scene: &mut Scene, state: State) {
+        if self.value_lanes.is_packed {
+            let note = match self.value_lanes.left_out {
+                0 => "lanes are shared".into(),
+                count => format!("lanes are shared; {count} values appear only on their own steps"),
+            };
+            let fits = ((self.values.extent().1 - self.values.left) / 5.5) as usize;
+            let note = elide(vec![Span::new(note)], fits);
+            scene
+                .spans((self.values.left + 4.0, NAME_Y), note, Font::sans(11.0))
+                .fill(Paint::Muted);
+            return;
+        }
+        for (value, text) in state.program().listing.values.entries() {
+            if let Some(lane) = self.value_lanes.lane_of[value] {
+                lane_name(
+                    scene,
+                    self.values,
+                    self.values.centre(lane),
+                    Span::new(&text.name).value(value.0),
+                );
+            }
+        }
+    }
+}
+
+/// Writes a name above its lane: smaller if it is long, and on its side if it is longer still.
+fn lane_name(scene: &mut Scene, lanes: Lanes, x: f32, name: Span) {
+    let tooltip = name.text.clone();
+    let size = (lanes.pitch - 2.0) / Font::mono(1.0).width(name.text.chars().count());
+    let item = if size >= 9.0 {
+        scene.spans((x, NAME_Y), vec![name], Font::mono(size.min(CODE_FONT.size)).bold().centred())
+    } else {
+        scene.spans(
+            (x, HEIGHT - 2.0),
+            elide(vec![name], 5),
+            Font::mono(10.0).bold().right_aligned().downwards(),
+        )
+    };
+    item.tooltip(tooltip);
+}

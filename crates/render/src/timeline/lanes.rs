@@ -1,0 +1,73 @@
+//! Packs intervals into as few lanes as will keep them apart.
+
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
+
+use regscope_core::{IndexVec, Value};
+use regscope_trace::Replay;
+
+/// Up to this many values, each has a lane to itself, with its name on top.
+const MOST_UNPACKED: usize = 16;
+/// Past this many lanes a picture is of no use. Values that find none appear only on their steps.
+const MOST_LANES: usize = 56;
+/// The lanes kept for short intervals when there are too many, so that long ones cannot take all.
+const SHORT_LANES: usize = 20;
+const SHORT_ROWS: u32 = 32;
+
+#[derive(Clone, Debug)]
+pub(super) struct ValueLanes {
+    pub lane_of: IndexVec<Value, Option<usize>>,
+    pub count: usize,
+    pub is_packed: bool,
+    /// How many values have no lane.
+    pub left_out: usize,
+}
+
+impl ValueLanes {
+    pub fn new(replay: &Replay) -> Self {
+        let values = replay.program().function.values();
+        let mut live: Vec<_> = values.ids().filter(|&v| !replay.ranges(v).is_empty()).collect();
+        live.sort_by_key(|&value| replay.ranges(value)[0].start);
+        let empty = |is_packed| Self {
+            lane_of: IndexVec::filled(values.len(), None),
+            count: 0,
+            is_packed,
+            left_out: 0,
+        };
+        let mut lanes = empty(live.len() > MOST_UNPACKED);
+        lanes.pack(replay, &live, MOST_LANES);
+        if lanes.left_out > 0 {
+            let rows = |value| replay.span(value).end.inst().0 - replay.span(value).start.inst().0;
+            let (short, long): (Vec<_>, Vec<_>) =
+                live.iter().partition(|&&v| rows(v) <= SHORT_ROWS);
+            lanes = empty(true);
+            lanes.pack(replay, &short, SHORT_LANES);
+            lanes.pack(replay, &long, MOST_LANES);
+        }
+        lanes
+    }
+
+    /// Puts each value in the leftmost new lane that has been empty for a whole row.
+    fn pack(&mut self, replay: &Replay, by_start: &[Value], most_lanes: usize) {
+        let (mut taken, mut free) = (BinaryHeap::new(), BinaryHeap::new());
+        for &value in by_start {
+            let span = replay.span(value);
+            while let Some(&Reverse((end, lane))) = taken.peek()
+                && end < span.start.inst()
+                && self.is_packed
+            {
+                taken.pop();
+                free.push(Reverse(lane));
+            }
+            if free.is_empty() && self.count < most_lanes {
+                free.push(Reverse(self.count));
+                self.count += 1;
+            }
+            self.lane_of[value] = free.pop().map(|Reverse(lane)| lane);
+            match self.lane_of[value] {
+                Some(lane) => taken.push(Reverse((span.end.inst(), lane))),
+                None => self.left_out += 1,
+            }
+        }
+    }
+}

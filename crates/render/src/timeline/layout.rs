@@ -1,0 +1,264 @@
+//! Where everything goes: the columns across, and the positions down.
+
+use regscope_core::{Class, Id, Loc, Point, Pos, Reg, RegSet, Value, reservations};
+use regscope_trace::{Focus, Replay, State};
+
+use super::lanes::ValueLanes;
+use super::subjects;
+use crate::{Font, Rect};
+
+pub(super) const CODE_FONT: Font = Font::mono(13.0);
+const MARGIN: f32 = 14.0;
+const GROUP_GAP: f32 = 22.0;
+const PRESSURE_WIDTH: f32 = 76.0;
+const MOST_SLOTS: usize = 16;
+/// Loops deeper than this share a bracket's column.
+pub(super) const DEEPEST_BRACKET: u32 = 4;
+pub(super) const BRACKET_PITCH: f32 = 7.0;
+
+/// A group of equally wide lanes.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Lanes {
+    pub left: f32,
+    pub pitch: f32,
+    pub count: usize,
+}
+
+impl Lanes {
+    pub fn centre(self, lane: usize) -> f32 {
+        self.left + (lane as f32 + 0.5) * self.pitch
+    }
+
+    pub fn extent(self) -> (f32, f32) {
+        (self.left, self.left + self.count as f32 * self.pitch)
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Timeline {
+    rows: usize,
+    row_height: f32,
+    width: f32,
+    /// The right edge of the position numbers.
+    pub(super) numbers_right: f32,
+    pub(super) code_characters: usize,
+    pub(super) value_lanes: ValueLanes,
+    pub(super) values: Lanes,
+    pub(super) registers: Lanes,
+    pub(super) slots: Lanes,
+    pub(super) pressure: Lanes,
+    pub(super) shown_registers: Vec<Reg>,
+    pub(super) shown_slots: Vec<Loc>,
+    pub(super) hidden_slots: usize,
+    pub(super) classes: Vec<Class>,
+}
+
+impl Timeline {
+    /// Lays out a run, narrowing the lanes to fit `available` width as far as they stay legible.
+    pub fn new(replay: &Replay, available: f32) -> Self {
+        let function = replay.program().function;
+        let rows = function.insts().len();
+        let is_used =
+            |&class: &Class| function.insts().any(|inst| replay.pressure(inst, class) > 0);
+        let mut classes: Vec<_> = [Class::Int, Class::Float].into_iter().filter(is_used).collect();
+        if classes.is_empty() {
+            classes.push(Class::Int);
+        }
+        let mut shown_slots: Vec<_> =
+            function.values().ids().filter_map(|v| replay.home(v)).map(|(_, home)| home).collect();
+        shown_slots.extend(replay.trace().result.slots.ids().map(Loc::Slot));
+        shown_slots.sort_unstable();
+        shown_slots.dedup();
+        let hidden_slots = shown_slots.drain(shown_slots.len().min(MOST_SLOTS)..).count();
+        let depth =
+            replay.loops().iter().map(|found| found.depth).max().unwrap_or(0).min(DEEPEST_BRACKET);
+        let digits = (2 * rows).to_string().len().max(2);
+        let mut timeline = Self {
+            rows,
+            row_height: (540.0 / rows as f32).floor().clamp(28.0, 48.0),
+            width: 0.0,
+            numbers_right: MARGIN
+                + depth as f32 * BRACKET_PITCH
+                + Font::mono(11.0).width(digits)
+                + 6.0,
+            code_characters: 0,
+            value_lanes: ValueLanes::new(replay),
+            values: Lanes::default(),
+            registers: Lanes::default(),
+            slots: Lanes::default(),
+            pressure: Lanes::default(),
+            shown_registers: registers_to_show(replay, &classes),
+            shown_slots,
+            hidden_slots,
+            classes,
+        };
+        // A sample is enough to size the column, since a longer line is only cut short.
+        let sample = function.insts().step_by(rows / 300 + 1);
+        let mut lengths: Vec<_> = sample
+            .map(|inst| replay.program().line(inst).to_string().chars().count() + 2)
+            .collect();
+        lengths.sort_unstable();
+        let (usual, longest) = (
+            lengths[lengths.len() * 4 / 5].clamp(16, 30),
+            lengths[lengths.len() - 1].clamp(16, 52),
+        );
+        for room in (0..=20).rev().map(|twentieths| twentieths as f32 / 20.0) {
+            timeline.place_columns(
+                replay,
+                room,
+                usual + (room * (longest - usual) as f32) as usize,
+            );
+            if timeline.width <= available {
+                break;
+            }
+        }
+        timeline.width = timeline.width.max(available);
+        timeline
+    }
+
+    /// `room` runs from 0, where lanes are as narrow as they can be, to 1.
+    fn place_columns(&mut self, replay: &Replay, room: f32, code_characters: usize) {
+        let between = |narrow: f32, wide: f32| (narrow + room * (wide - narrow)).floor();
+        let program = replay.program();
+        let longest = |names: &mut dyn Iterator<Item = usize>| names.max().unwrap_or(1);
+        let value_name = longest(
+            &mut program
+                .function
+                .values()
+                .ids()
+                .filter(|&v| self.value_lanes.lane_of[v].is_some())
+                .map(|v| program.listing.values[v].name.chars().count()),
+        );
+        let value_pitch = match self.value_lanes.is_packed {
+            // Names are worth their width, unless the lanes are too many to take in anyway.
+            true if self.value_lanes.count <= 18 => between(19.0, 34.0),
+            true => between(9.0, 34.0),
+            false => between(18.0, (CODE_FONT.width(value_name) + 10.0).clamp(32.0, 56.0)),
+        };
+        self.code_characters = code_characters;
+        let mut left = self.code_left() + CODE_FONT.width(code_characters) + 10.0;
+        let mut group = |count: usize, pitch: f32, title_width: f32| {
+            let lanes = Lanes { left, pitch, count };
+            left += (count as f32 * pitch).max(title_width) + between(12.0, GROUP_GAP);
+            lanes
+        };
+        self.values = group(
+            self.value_lanes.count + usize::from(self.value_lanes.left_out > 0),
+            value_pitch,
+            50.0,
+        );
+        self.registers = group(self.shown_registers.len(), between(19.0, 42.0), 70.0);
+        self.slots = group(self.shown_slots.len(), between(17.0, 42.0), 42.0);
+        self.pressure = group(1, PRESSURE_WIDTH, 0.0);
+        self.width = self.pressure.extent().1 + MARGIN;
+    }
+
+    pub fn width(&self) -> f32 {
+        self.width
+    }
+
+    pub fn rows(&self) -> usize {
+        self.rows
+    }
+
+    pub fn row_height(&self) -> f32 {
+        self.row_height
+    }
+
+    pub(super) fn code_left(&self) -> f32 {
+        self.numbers_right + 10.0
+    }
+
+    pub(super) fn row_top(&self, row: usize) -> f32 {
+        row as f32 * self.row_height
+    }
+
+    pub(super) fn row_centre(&self, row: usize) -> f32 {
+        self.row_top(row) + self.row_height / 2.0
+    }
+
+    /// Inserted code runs between two rows; everything else happens in the middle of one.
+    pub(super) fn y(&self, state: State, pos: Pos) -> f32 {
+        let (function, inst) = (state.program().function, pos.inst());
+        if pos.is_mid_instruction() {
+            self.row_centre(inst.index())
+        } else if pos == inst.before()
+            && inst.index() < self.rows
+            && inst != function.label(function.block_of(inst))
+        {
+            self.row_top(inst.index()) - 0.15 * self.row_height
+        } else {
+            self.row_top(inst.index())
+        }
+    }
+
+    pub(super) fn y_of_point(&self, state: State, point: Point) -> f32 {
+        match point {
+            Point::Before(inst) => self.row_top(inst.index()),
+            Point::Edge(_) => self.row_top(point.inst(state.program().function).index() + 1),
+        }
+    }
+
+    /// The strip that a step highlights.
+    pub(super) fn band(&self, state: State) -> Option<Rect> {
+        let function = state.program().function;
+        let (top, height) = match state.focus()? {
+            Focus::Block(block) => (
+                self.row_top(function.label(block).index()),
+                function.insts_of(block).len() as f32 * self.row_height,
+            ),
+            Focus::Position(pos) => (self.row_top(pos.inst().index()), self.row_height),
+            Focus::Point(point) => (self.y_of_point(state, point) - 8.0, 16.0),
+        };
+        Some(Rect::new(0.0, top, self.width, height))
+    }
+
+    /// The middle of the value's bar. The last lane may be a spare one, for the step's subject.
+    pub(super) fn value_x(&self, value: Value, state: State) -> Option<f32> {
+        let spare = || (subjects(state).first() == Some(&value)).then_some(self.value_lanes.count);
+        let lane = self.value_lanes.lane_of[value].or_else(spare)?;
+        // A packed lane keeps its right side for the name.
+        Some(self.values.centre(lane) - if self.names_beside_bars() { 5.0 } else { 0.0 })
+    }
+
+    pub(super) fn names_beside_bars(&self) -> bool {
+        self.value_lanes.is_packed && self.values.pitch >= 19.0
+    }
+
+    pub(super) fn value_bar_width(&self) -> f32 {
+        let free = self.values.pitch - if self.names_beside_bars() { 12.0 } else { 3.0 };
+        free.min(14.0)
+    }
+
+    /// The middle and the width of the bars of a register or a slot.
+    pub(super) fn lane(&self, loc: Loc) -> Option<(f32, f32)> {
+        let (lanes, lane) = match loc {
+            Loc::Reg(reg) => (self.registers, self.shown_registers.binary_search(&reg)),
+            _ => (self.slots, self.shown_slots.binary_search(&loc)),
+        };
+        Some((lanes.centre(lane.ok()?), (lanes.pitch * 0.8).floor().min(lanes.pitch - 4.0)))
+    }
+}
+
+/// A few registers are all shown, so that the empty ones can be seen; of many, only those in use.
+fn registers_to_show(replay: &Replay, classes: &[Class]) -> Vec<Reg> {
+    let trace = replay.trace();
+    let changes = trace.events.iter().flat_map(|event| &event.changes);
+    let mut used: RegSet = changes.filter_map(|(_, piece)| piece.place.reg()).collect();
+    used |= trace.result.operands.iter().filter_map(|place| place.reg()).collect();
+    used |= trace.result.edits.iter().filter_map(|edit| edit.to.reg()).collect();
+    for inst in trace.function.insts() {
+        // A narrow clobber, such as a division's, is worth a lane. A call's would show them all.
+        let [_, results] = reservations(&trace.function, inst);
+        if results.regs.len() <= 2 {
+            used |= results.regs;
+        }
+    }
+    for &class in classes {
+        let regs = trace.machine.allocatable.of_class(class);
+        if regs.len() <= 8 && class == classes[0] {
+            used |= regs;
+        }
+    }
+    used.iter().collect()
+}

@@ -1,0 +1,116 @@
+//! The timeline: time runs down beside the code, through lanes for values, registers, stack
+//! slots and pressure.
+//!
+//! [`Timeline::new`] fixes the columns once for a whole run, so nothing jumps between steps.
+//! Each picture then draws only a window of rows.
+
+mod arrows;
+mod bars;
+mod header;
+mod lanes;
+mod layout;
+mod pressure;
+mod rows;
+#[cfg(test)]
+mod tests;
+
+pub use layout::Timeline;
+
+use regscope_core::{Decision, Id, Inst, LinkOutcome, Pos, Range, Value};
+use regscope_trace::{Focus, State};
+
+use crate::{Point, Rect, Scene, Span};
+
+/// One picture in the making.
+struct Window<'a> {
+    layout: &'a Timeline,
+    state: State<'a>,
+    rows: std::ops::Range<usize>,
+    /// The positions of those rows.
+    positions: Range,
+    scene: Scene,
+    /// Names that must not be covered by later bars.
+    tags: Vec<(Point, Vec<Span>)>,
+}
+
+impl Timeline {
+    /// The given rows, one for each instruction, as they are at a step.
+    pub fn body(&self, state: State, rows: std::ops::Range<usize>) -> Scene {
+        let rows = rows.start.min(self.rows())..rows.end.min(self.rows());
+        let height = rows.len() as f32 * self.row_height();
+        let scene = Scene::new(Rect::new(0.0, self.row_top(rows.start), self.width(), height));
+        let positions =
+            Range { start: Inst::new(rows.start).before(), end: Inst::new(rows.end).before() };
+        let mut window = Window { layout: self, state, rows, positions, scene, tags: Vec::new() };
+        window.backgrounds();
+        window.program();
+        window.pressure();
+        window.fixed_intervals();
+        window.bars();
+        window.uses();
+        window.hints();
+        window.moves();
+        window.scene
+    }
+
+    /// What a view should keep in sight at this step.
+    pub fn focus(&self, state: State) -> Option<Rect> {
+        let band = self.band(state)?;
+        let lanes = match state.focus()? {
+            Focus::Block(_) => self.values.extent(),
+            Focus::Position(_) => subjects(state)
+                .first()
+                .and_then(|&v| self.value_x(v, state))
+                .map_or(self.values.extent(), |x| (x - 20.0, x + 20.0)),
+            Focus::Point(_) => self.registers.extent(),
+        };
+        Some(Rect::new(
+            lanes.0,
+            band.y,
+            lanes.1 - lanes.0,
+            band.height.min(4.0 * self.row_height()),
+        ))
+    }
+}
+
+/// The values that a step is about, the main one first.
+fn subjects(state: State) -> Vec<Value> {
+    match state.decision() {
+        Some(Decision::Link(link)) => match link.outcome {
+            LinkOutcome::Hinted { from, to } => vec![from, to],
+            _ => vec![link.result, link.input],
+        },
+        Some(Decision::Stores(plan)) => vec![plan.value],
+        Some(Decision::Home { value, .. }) => vec![*value],
+        Some(Decision::Edit { edit, .. }) => edit.value.into_iter().collect(),
+        Some(Decision::Scan(scan)) => vec![state.piece(scan.piece).value],
+        _ => changed_values(state).collect(),
+    }
+}
+
+fn changed_values(state: State) -> impl Iterator<Item = Value> {
+    state.event().into_iter().flat_map(|event| &event.changes).map(|(_, piece)| piece.value)
+}
+
+impl Window<'_> {
+    fn insts(&self) -> impl Iterator<Item = Inst> + use<> {
+        self.rows.clone().map(Inst::new)
+    }
+
+    /// The values with a part of their interval, or a hole, in the window.
+    fn values(&self) -> Vec<Value> {
+        let (replay, known) = (self.state.replay, self.state.intervals_known_from());
+        let shown = Range { start: self.positions.start.max(known), end: self.positions.end };
+        let values = replay.program().function.values().ids();
+        values
+            .filter(|&value| shown.start < shown.end && replay.span(value).overlaps(shown))
+            .collect()
+    }
+
+    /// Where a range starts or ends: on its instruction's own row, even if a move before that
+    /// instruction does the reading or writing.
+    fn y_of_end(&self, pos: Pos) -> f32 {
+        self.layout
+            .y(self.state, if pos == pos.inst().reads() { pos.inst().clobbers() } else { pos })
+    }
+}

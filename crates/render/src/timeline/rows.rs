@@ -1,0 +1,98 @@
+//! What runs across the rows: backgrounds, the code, and the brackets of loops.
+
+use regscope_core::{Id, Loc, Range};
+use regscope_trace::number;
+
+use super::Window;
+use super::layout::{BRACKET_PITCH, CODE_FONT, DEEPEST_BRACKET};
+use crate::names::spans;
+use crate::scene::{character_count, elide};
+use crate::{Font, Paint, Path, Point, Rect};
+
+impl Window<'_> {
+    pub(super) fn backgrounds(&mut self) {
+        let (layout, frame, function) =
+            (self.layout, self.scene.frame, self.state.program().function);
+        for found in self.state.replay.loops().iter().filter(|found| found.depth == 1) {
+            if let Some((top, bottom)) = self.visible(found.extent) {
+                self.scene
+                    .rect(Rect::new(0.0, top, frame.width, bottom - top), 0.0)
+                    .fill(Paint::Shade);
+            }
+        }
+        if let Some(band) = layout.band(self.state).filter(|band| band.overlaps(frame)) {
+            self.scene.rect(band, 0.0).fill(Paint::Highlight);
+        }
+        for inst in self
+            .insts()
+            .filter(|&inst| inst.0 > 0 && inst == function.label(function.block_of(inst)))
+        {
+            let y = layout.row_top(inst.index());
+            self.scene.line((0.0, y), (frame.width, y)).stroke(Paint::Rule, 1.0);
+        }
+        let registers = layout.shown_registers.iter().map(|&reg| Loc::Reg(reg));
+        for (x, width) in
+            registers.chain(layout.shown_slots.iter().copied()).filter_map(|loc| layout.lane(loc))
+        {
+            let lane = Rect::new(x - width / 2.0 - 1.0, frame.y, width + 2.0, frame.height);
+            self.scene.rect(lane, 0.0).fill(Paint::Faint).opacity(0.13);
+        }
+    }
+
+    /// The top and bottom of the part of `range` that is in the window.
+    fn visible(&self, range: Range) -> Option<(f32, f32)> {
+        let part = self.positions.clip(std::slice::from_ref(&range)).next()?;
+        Some((
+            self.layout.row_top(part.start.inst().index()),
+            self.layout.row_top(part.end.inst().index()),
+        ))
+    }
+
+    pub(super) fn program(&mut self) {
+        let (layout, program) = (self.layout, self.state.program());
+        for inst in self.insts() {
+            let y = layout.row_centre(inst.index());
+            let position = number(inst.before()).to_string();
+            self.scene
+                .text((layout.numbers_right, y), position, Font::sans(11.0).right_aligned())
+                .fill(Paint::Muted);
+            let is_label = inst == program.function.label(program.function.block_of(inst));
+            let (indent, font) = if is_label { (0, CODE_FONT.bold()) } else { (2, CODE_FONT) };
+            let line = program.line(inst);
+            let (whole, spans) = (line.to_string(), spans(line));
+            // A long line is set smaller before it is cut short.
+            let room = font.width(layout.code_characters - indent);
+            let size =
+                (font.size * room / font.width(character_count(&spans))).clamp(10.5, font.size);
+            let (font, fits) =
+                (Font { size, ..font }, (room / Font { size, ..font }.width(1) + 0.01) as usize);
+            let is_cut = character_count(&spans) > fits;
+            let item = self.scene.spans(
+                (layout.code_left() + CODE_FONT.width(indent), y),
+                elide(spans, fits),
+                font,
+            );
+            if is_cut {
+                item.tooltip(whole);
+            }
+        }
+        self.loop_brackets();
+    }
+
+    fn loop_brackets(&mut self) {
+        let (layout, state, frame) = (self.layout, self.state, self.scene.frame);
+        for found in state.replay.loops().iter().filter(|found| found.depth <= DEEPEST_BRACKET) {
+            if self.visible(found.extent).is_none() {
+                continue;
+            }
+            let x = 6.0 + (found.depth - 1) as f32 * BRACKET_PITCH;
+            let within = |y: f32| y.clamp(frame.y - 20.0, frame.bottom() + 20.0);
+            let top =
+                within(layout.row_centre(state.program().function.label(found.header).index()));
+            let bottom = within(layout.row_centre(found.extent.end.previous().inst().index()));
+            let corners =
+                [(x + 8.0, bottom), (x, bottom), (x, top), (x + 12.0, top)].map(Point::from);
+            self.scene.arrow(Path::rounded(&corners, 3.0)).stroke(Paint::Faint, 1.2);
+        }
+    }
+}
