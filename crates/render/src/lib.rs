@@ -7,7 +7,6 @@ pub mod copy_graph;
 pub mod flow;
 pub mod geometry;
 mod layered;
-pub mod layered;
 pub mod names;
 pub mod pressure_chart;
 pub mod scene;

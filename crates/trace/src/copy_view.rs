@@ -74,7 +74,7 @@ impl<'a> State<'a> {
             |held: &HashMap<_, _>| places.iter().map(|at| held.get(at).copied()).collect();
         let mut rows = vec![CopyRow { step: first_step, emitted: None, contents: snapshot(&held) }];
         for (step, &(edit, rule)) in (first_step + 1..).zip(&edits[..emitted]) {
-            let replaced = match edit.value {
+            let replaced = match edit.value.or(held.get(&edit.from).copied()) {
                 Some(value) => held.insert(edit.to, value),
                 None => held.remove(&edit.to),
             };

@@ -1,0 +1,134 @@
+//! A trace, saved and opened again, gives the allocator's own state at every step.
+
+use crate::support::{random_unit, with_regs};
+use regscope_core::{Allocator, Decision, Edit, Function, Piece, PieceId, ScanLists, Value};
+use regscope_ir::random::Shape;
+use regscope_trace::{Options, Replay, State, Trace, TraceError, allocated_program};
+
+#[derive(Debug, PartialEq)]
+struct Snapshot {
+    live_in: Vec<Vec<Value>>,
+    pieces: Option<Vec<(PieceId, Piece)>>,
+    lists: Option<ScanLists>,
+    edits: Vec<Edit>,
+}
+
+fn of_allocator(allocator: &Allocator, function: &Function) -> Snapshot {
+    let live_in = |block| {
+        let mut values: Vec<_> = allocator.live_in(block).collect();
+        values.sort();
+        values
+    };
+    let is_live = |(_, piece): &(PieceId, Piece)| piece.span.start < piece.span.end;
+    Snapshot {
+        live_in: function.blocks().map(live_in).collect(),
+        pieces: allocator
+            .pieces()
+            .map(|it| it.all().entries().map(|(id, &p)| (id, p)).filter(is_live).collect()),
+        lists: allocator.scan_lists(),
+        edits: allocator.allocation().edits.clone(),
+    }
+}
+
+fn of_state(state: State) -> Snapshot {
+    let mut pieces: Vec<_> = state.pieces().collect();
+    pieces.sort_by_key(|&(id, _)| id);
+    let is_early = matches!(
+        state.decision(),
+        None | Some(Decision::Loops(_) | Decision::LiveIn { .. } | Decision::Ranges { .. })
+    );
+    Snapshot {
+        live_in: state.program().function.blocks().map(|block| state.live_in(block)).collect(),
+        pieces: (!is_early).then_some(pieces),
+        lists: state.scan_lists(),
+        edits: state.edits().to_vec(),
+    }
+}
+
+fn small() -> Shape {
+    Shape { blocks: 5, statements: 3, variables: 6, ..Shape::default() }
+}
+
+#[test]
+fn replay_gives_the_allocators_state_forwards_and_backwards() {
+    for seed in 0..12 {
+        let unit = random_unit(seed, &small());
+        let options = Options { ssa: seed % 2 == 0, ..with_regs(3) };
+        let function = unit.lower(0, &options).unwrap().lowered.function;
+        let mut recording = unit.record(0, &options).unwrap();
+        let mut snapshots = vec![of_allocator(recording.allocator(), &function)];
+        while recording.step().unwrap() {
+            snapshots.push(of_allocator(recording.allocator(), &function));
+        }
+        let own = recording.allocator().clone();
+        let trace = recording.finish().unwrap();
+        let replay = Replay::new(Trace::from_json(&trace.to_json()).unwrap()).unwrap();
+        assert_eq!(*replay.trace(), trace);
+        assert!(
+            function.values().ids().all(|value| own.ranges(value) == Some(replay.ranges(value)))
+        );
+        for step in (0..snapshots.len()).chain((0..snapshots.len()).rev()) {
+            assert_eq!(of_state(replay.at(step)), snapshots[step], "seed {seed}, step {step}");
+        }
+    }
+}
+
+/// Asks for all that a view can ask for.
+fn show(replay: &Replay) {
+    allocated_program(replay.program(), &replay.trace().result);
+    for state in (0..=replay.steps()).map(|step| replay.at(step)) {
+        let explanation = state.explanation();
+        assert!(!explanation.heading.is_empty() && !explanation.sentences.is_empty());
+        assert!(state.focus_row().is_none_or(|row| row < replay.program().function.insts().len()));
+        state.copy();
+    }
+}
+
+#[test]
+fn every_step_is_explained_and_every_copy_ends_with_all_its_moves_made() {
+    for seed in 0..10 {
+        let options = Options { ssa: seed % 2 == 0, ..with_regs(3) };
+        let replay = Replay::new(random_unit(seed, &small()).trace(0, &options).unwrap()).unwrap();
+        show(&replay);
+        for step in 1..=replay.steps() {
+            let Some(copy) = replay.at(step).copy() else { continue };
+            let goes_on = step < replay.steps()
+                && replay.at(step + 1).copy().is_some_and(|next| next.point == copy.point);
+            assert!(
+                goes_on || copy.moves.iter().all(|&(_, made)| made),
+                "seed {seed}, step {step}"
+            );
+        }
+    }
+}
+
+#[test]
+fn a_trace_with_any_number_changed_is_refused_or_shown_without_a_panic() {
+    let shape = Shape { blocks: 3, statements: 1, variables: 4, max_params: 3, ..Shape::default() };
+    let mut trace =
+        random_unit(1, &shape).trace(0, &Options { ssa: true, ..with_regs(3) }).unwrap();
+    trace.source.text = " ".repeat(trace.source.text.len());
+    let json = trace.to_json();
+    let digits: Vec<_> =
+        json.match_indices(|c: char| c.is_ascii_digit()).map(|(at, _)| at).collect();
+    let mut rng = fastrand::Rng::with_seed(0);
+    let mut refused = 0;
+    for _ in 0..600 {
+        let (mut damaged, at) = (json.clone(), digits[rng.usize(..digits.len())]);
+        damaged.replace_range(at..=at, ["0", "1", "7", "99", "4294967295"][rng.usize(..5)]);
+        match Trace::from_json(&damaged).and_then(Replay::new) {
+            Ok(replay) => show(&replay),
+            Err(_) => refused += 1,
+        }
+    }
+    assert!((100..600).contains(&refused), "{refused}");
+}
+
+#[test]
+fn a_newer_or_truncated_trace_says_so() {
+    let json = random_unit(0, &small()).trace(0, &with_regs(3)).unwrap().to_json();
+    let newer = Trace::from_json(r#"{"version": 99, "anything": []}"#);
+    assert!(matches!(newer, Err(TraceError::Newer(99))));
+    assert!(Trace::is_trace(&json[..json.len() / 2]));
+    assert!(matches!(Trace::from_json(&json[..json.len() / 2]), Err(TraceError::Malformed(_))));
+}
