@@ -1,21 +1,26 @@
 //! What an allocator gives back: a place for each operand, and the moves to insert.
 
-use crate::{Constraint, Edge, Function, IndexVec, Inst, Loc, Loops, Slot, Value};
+use crate::{Constraint, Edge, Function, IndexVec, Inst, Loc, Loops, Slot, Value, stored};
 use serde::{Deserialize, Serialize};
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Allocation {
     /// A place for each of [`Function::all_operands`].
     pub operands: Vec<Loc>,
     /// The code to insert, in layout order: a block's instructions, then its outgoing edges.
+    #[serde(default)]
     pub edits: Vec<Edit>,
+    #[serde(default)]
     pub slots: IndexVec<Slot, SlotInfo>,
     /// The values that wait in a slot for some part of their life.
+    #[serde(default)]
     pub spilled: Vec<Value>,
 }
 
 /// A slot's bytes within the spill area. No two slots overlap.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct SlotInfo {
     pub offset: u32,
     pub size: u8,
@@ -23,6 +28,7 @@ pub struct SlotInfo {
 
 /// Where code can be inserted.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case")]
 pub enum Point {
     Before(Inst),
@@ -49,11 +55,13 @@ impl Point {
 
 /// One inserted instruction. It never goes from memory to memory.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Edit {
     pub point: Point,
     pub from: Loc,
     pub to: Loc,
     /// How many bytes must arrive.
+    #[serde(default = "stored::word", skip_serializing_if = "stored::is_word")]
     pub size: u8,
     /// The value that moves. A borrowed register is saved whole, whatever it holds.
     pub value: Option<Value>,
@@ -75,6 +83,12 @@ pub enum EditKind {
 }
 
 impl Edit {
+    /// Stands in an event that has just been read, until the result supplies its edit.
+    pub(crate) fn unread() -> Self {
+        let (point, nowhere) = (Point::Before(Inst(0)), Loc::Constant);
+        Self { point, from: nowhere, to: nowhere, size: 0, value: None, swap: false }
+    }
+
     pub fn kind(&self) -> EditKind {
         match (self.from, self.to) {
             _ if self.swap => EditKind::Swap,

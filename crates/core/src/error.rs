@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 
 /// Replaces the allocator's own decision at one step.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case")]
 pub enum Choice {
     /// Use this register, evicting whatever is in the way.

@@ -9,6 +9,7 @@ use crate::{
 use serde::{Deserialize, Serialize};
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case")]
 pub enum Decision {
     /// The loops were found.
@@ -27,8 +28,12 @@ pub enum Decision {
     Home { value: Value, home: Loc, after: Option<Value> },
     /// Several moves must happen as if at once.
     ParallelCopy { point: Point, moves: Vec<Move> },
-    /// One instruction was inserted.
-    Edit { edit: Edit, rule: CopyRule },
+    /// One instruction was inserted: the next of the result's edits, where alone it is stored.
+    Edit {
+        #[serde(skip, default = "Edit::unread")]
+        edit: Edit,
+        rule: CopyRule,
+    },
 }
 
 /// Hears what each step does. The step ends with its call of `decided`.
@@ -58,7 +63,9 @@ impl Observer for Unobserved {
 
 /// One step: its decision, and the new state of each piece that it changed.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Event {
+    #[serde(flatten)]
     pub decision: Decision,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub changes: Vec<(PieceId, Piece)>,

@@ -41,6 +41,7 @@ mod machine;
 mod pieces;
 mod position;
 mod resolve;
+mod stored;
 
 pub use allocation::{Allocation, Edit, EditKind, Figures, Point, SlotInfo};
 pub use allocator::{Algorithm, Allocator};

@@ -1,19 +1,23 @@
 //! Registers, sets of them, and the places where a value can be.
 
 use crate::Slot;
+use crate::stored::StoredLoc;
 use serde::{Deserialize, Serialize};
 use std::ops::{BitAnd, BitOr, BitOrAssign, Index, IndexMut, Sub};
 
 /// A bank of registers. A value only ever lives in registers of its own class.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case")]
 pub enum Class {
+    #[default]
     Int,
     Float,
 }
 
 /// A physical register: 0 to 31 are the integer registers, 32 to 63 the float registers.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(try_from = "u8")]
 pub struct Reg(u8);
 
@@ -56,6 +60,7 @@ impl TryFrom<u8> for Reg {
 /// A set of registers in one machine word. It iterates from the lowest register up.
 // Stored as hexadecimal text, since JavaScript's numbers would round a 64-bit mask.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(try_from = "String", into = "String")]
 pub struct RegSet(pub u64);
 
@@ -204,6 +209,7 @@ impl<T> IndexMut<Reg> for PerReg<T> {
 
 /// What the allocator knows of a machine.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Machine {
     /// The registers to hand out. Fixed operands may name others as well.
     pub allocatable: RegSet,
@@ -215,7 +221,8 @@ pub struct Machine {
 
 /// Where an operand is read or written, or where a move starts or ends.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(try_from = "StoredLoc", into = "StoredLoc")]
 pub enum Loc {
     Reg(Reg),
     Slot(Slot),
@@ -227,7 +234,31 @@ pub enum Loc {
     Constant,
 }
 
+/// Only a machine knows its registers' real names.
+impl std::fmt::Display for Loc {
+    fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
+        match self {
+            Self::Reg(reg) => write!(out, "reg{}", reg.index()),
+            Self::Slot(slot) => write!(out, "s{}", slot.0),
+            Self::Incoming(n) => write!(out, "in{n}"),
+            Self::Outgoing(n) => write!(out, "out{n}"),
+            Self::Constant => out.write_str("constant"),
+        }
+    }
+}
+
 impl Loc {
+    /// The place, other than a register, that is displayed as `name`.
+    pub fn named(name: &str) -> Option<Self> {
+        let kind = name.trim_end_matches(|c: char| c.is_ascii_digit());
+        match (kind, name[kind.len()..].parse().ok()) {
+            ("s", n) => n.map(Slot).map(Self::Slot),
+            ("in", n) => n.map(Self::Incoming),
+            ("out", n) => n.map(Self::Outgoing),
+            _ => (name == "constant").then_some(Self::Constant),
+        }
+    }
+
     #[inline]
     pub fn reg(self) -> Option<Reg> {
         match self {

@@ -10,12 +10,14 @@ use crate::{Function, IndexVec, Observer, PieceId, Pos, Range, Reg, Value};
 use serde::{Deserialize, Serialize};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case")]
 pub enum Place {
     Undecided,
-    Reg(Reg),
     /// In the value's slot or, for a constant, nowhere.
     Memory,
+    #[serde(untagged)]
+    Reg(Reg),
 }
 
 impl Place {
@@ -30,6 +32,9 @@ impl Place {
 
 /// The part of a value's ranges that lies within `span`, whose first and last positions are live.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(from = "(Value, Range, Place)")]
+#[serde(into = "(Value, Range, Place)")]
 pub struct Piece {
     pub value: Value,
     pub span: Range,

@@ -15,7 +15,10 @@
 use crate::Inst;
 use serde::{Deserialize, Serialize};
 
+/// Four times an instruction's index, plus 0 to 3. Stored as `null` for "never".
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(from = "Option<u32>", into = "Option<u32>")]
 pub struct Pos(pub u32);
 
 impl Pos {
@@ -73,6 +76,7 @@ impl Inst {
 
 /// The positions from `start` up to, but not including, `end`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(from = "[Pos; 2]", into = "[Pos; 2]")]
 pub struct Range {
     pub start: Pos,

@@ -1,12 +1,13 @@
 //! The trace as it is stored: one versioned JSON document.
 
 use crate::{Listing, Program};
-use regscope_core::{Algorithm, Allocation, Choice, Event, Function, Machine};
+use regscope_core::{Algorithm, Allocation, Choice, Decision, Event, Function, Machine};
 use serde::{Deserialize, Serialize};
 
 pub const VERSION: u32 = 1;
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Trace {
     pub version: u32,
     pub source: Source,
@@ -21,12 +22,14 @@ pub struct Trace {
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Source {
     pub language: String,
     pub text: String,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "kebab-case")]
 pub enum Target {
     #[default]
@@ -49,6 +52,7 @@ impl Target {
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(default)]
 pub struct Options {
     pub allocator: Algorithm,
@@ -116,7 +120,29 @@ impl Trace {
             Ok(trace) => trace.version.into(),
             Err(_) => serde_json::from_str(json).map_or(0, |Versioned { version }| version),
         };
-        if version > VERSION.into() { Err(TraceError::Newer(version)) } else { Ok(trace?) }
+        if version > VERSION.into() { Err(TraceError::Newer(version)) } else { trace?.with_edits() }
+    }
+
+    /// Hands the result's edits to the steps that inserted them.
+    fn with_edits(mut self) -> Result<Self, TraceError> {
+        let steps = self.events.iter_mut().filter_map(|event| match &mut event.decision {
+            Decision::Edit { edit, .. } => Some(edit),
+            _ => None,
+        });
+        let steps: Vec<_> = steps.collect();
+        let (inserted, listed) = (steps.len(), self.result.edits.len());
+        if inserted != listed {
+            let why = format!("its steps insert {inserted} edits, and its result has {listed}");
+            return Err(TraceError::Damaged(why));
+        }
+        steps.into_iter().zip(&self.result.edits).for_each(|(step, edit)| *step = *edit);
+        Ok(self)
+    }
+
+    /// The JSON Schema of the stored form.
+    #[cfg(feature = "schema")]
+    pub fn schema() -> String {
+        format!("{:#}\n", schemars::schema_for!(Self).as_value())
     }
 
     /// Whether JSON text is meant as a trace, whole or not, rather than as a Bril program.

@@ -12,6 +12,7 @@ mod listing;
 mod outline;
 mod replay;
 mod state;
+mod stored;
 mod text;
 mod validate;
 mod verdict;

@@ -1,5 +1,6 @@
 //! How to write a machine function: the names and instruction texts that the core never sees.
 
+use crate::stored::StoredValueText;
 use crate::text::say;
 use crate::{RunKind, Text};
 use regscope_core::{Block, Edge, Edit, Function, IndexVec, Inst, Loc, Point, Reg, Value};
@@ -7,6 +8,7 @@ use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Listing {
     pub name: String,
     pub registers: BTreeMap<Reg, String>,
@@ -16,14 +18,17 @@ pub struct Listing {
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(from = "StoredValueText", into = "StoredValueText")]
 pub struct ValueText {
     pub name: String,
     /// How a constant's or a literal's content is written.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
     pub constant: Option<String>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(from = "(String, u32, u32)", into = "(String, u32, u32)")]
 pub struct Line {
     /// Has `{k}` for operand `k`, `{en}` for the target of edge `n`, and doubled braces for
     /// braces. It is empty for a label.
@@ -69,18 +74,8 @@ impl Program<'_> {
     }
 
     pub fn loc_name(self, loc: Loc) -> String {
-        match loc {
-            Loc::Reg(reg) => self
-                .listing
-                .registers
-                .get(&reg)
-                .cloned()
-                .unwrap_or_else(|| format!("reg{}", reg.index())),
-            Loc::Slot(slot) => format!("s{}", slot.0),
-            Loc::Incoming(n) => format!("in{n}"),
-            Loc::Outgoing(n) => format!("out{n}"),
-            Loc::Constant => "constant".into(),
-        }
+        let name = loc.reg().and_then(|reg| self.listing.registers.get(&reg));
+        name.cloned().unwrap_or_else(|| loc.to_string())
     }
 
     pub fn loc(self, loc: Loc) -> Text {

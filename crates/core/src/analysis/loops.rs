@@ -13,6 +13,7 @@ const HEAVIEST_DEPTH: u32 = 9;
 const UNVISITED: u32 = u32::MAX;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Loop {
     pub header: Block,
     pub parent: Option<LoopId>,

@@ -18,6 +18,7 @@ use crate::{Block, Edge, Groups, IndexVec, Inst, Pos, Range, Reg, RegSet, Value}
 use serde::{Deserialize, Serialize};
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(try_from = "stored::StoredFunction", into = "stored::StoredFunction")]
 pub struct Function {
     values: IndexVec<Value, ValueInfo>,

@@ -1,20 +1,33 @@
 //! Values, and what an instruction asks of each value that it touches.
 
-use crate::{Class, Inst, Pos, Reg, Value};
+use crate::{Class, Inst, Pos, Reg, Value, stored};
 use serde::{Deserialize, Serialize};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(default)]
 pub struct ValueInfo {
+    #[serde(skip_serializing_if = "stored::is_default")]
     pub class: Class,
     /// In bytes: 1, 2, 4 or 8.
+    #[serde(skip_serializing_if = "stored::is_word")]
     pub size: u8,
+    #[serde(skip_serializing_if = "stored::is_default")]
     pub kind: ValueKind,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+impl Default for ValueInfo {
+    fn default() -> Self {
+        Self::variable(Class::Int, stored::word())
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case")]
 pub enum ValueKind {
     /// Defined once or many times. Out of a register, it waits in a slot.
+    #[default]
     Variable,
     /// Defined once, and can be made again from nothing, so it never needs a slot.
     /// A `storable` one can be written to memory without passing through a register.
@@ -55,6 +68,7 @@ impl ValueInfo {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case")]
 pub enum Access {
     /// Read first, so a result may take its register.
@@ -68,6 +82,7 @@ pub enum Access {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case")]
 pub enum Constraint {
     /// A register, a slot or, for a constant, no place at all.
@@ -88,7 +103,8 @@ impl Constraint {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(from = "(Value, Access, Constraint)", into = "(Value, Access, Constraint)")]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(from = "stored::StoredOperand", into = "stored::StoredOperand")]
 pub struct Operand {
     pub value: Value,
     pub access: Access,
@@ -130,17 +146,5 @@ impl Operand {
             Access::LateUse => inst.clobbers(),
             Access::Def => inst.writes(),
         }
-    }
-}
-
-impl From<(Value, Access, Constraint)> for Operand {
-    fn from((value, access, constraint): (Value, Access, Constraint)) -> Self {
-        Self { value, access, constraint }
-    }
-}
-
-impl From<Operand> for (Value, Access, Constraint) {
-    fn from(operand: Operand) -> Self {
-        (operand.value, operand.access, operand.constraint)
     }
 }

@@ -4,12 +4,14 @@ use crate::{Block, Function, FunctionBuilder, FunctionError, Operand, RegSet, Va
 use serde::{Deserialize, Serialize};
 
 #[derive(Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub(super) struct StoredFunction {
     values: Vec<ValueInfo>,
     blocks: Vec<StoredBlock>,
 }
 
 #[derive(Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 struct StoredBlock {
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     parameters: Vec<Operand>,
@@ -21,14 +23,20 @@ struct StoredBlock {
 }
 
 #[derive(Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case")]
 enum StoredInst {
-    Op(Vec<Operand>),
     Clobbering(Vec<Operand>, RegSet),
-    Copy { to: Value, from: Value },
+    Copy {
+        to: Value,
+        from: Value,
+    },
+    #[serde(untagged)]
+    Op(Vec<Operand>),
 }
 
 #[derive(Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 struct StoredEdge {
     to: Block,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]

@@ -1,16 +1,18 @@
 //! What one step of linear scan reports.
 
+use crate::stored::is_default;
 use crate::{PieceId, Pos, Reg, RegSet, Value};
 use serde::{Deserialize, Serialize};
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct ScanDecision {
     pub piece: PieceId,
     pub action: Action,
     /// The registers that were free for the whole piece.
     pub free: RegSet,
     /// Those of them that were reserved for another interval.
-    #[serde(default, skip_serializing_if = "is_empty")]
+    #[serde(default, skip_serializing_if = "is_default")]
     pub reserved: RegSet,
     /// For [`Action::Take`], how long each other unoccupied register stays free.
     /// Otherwise, when each register is next needed.
@@ -28,11 +30,8 @@ pub struct ScanDecision {
     pub cuts: Vec<Cut>,
 }
 
-fn is_empty(set: &RegSet) -> bool {
-    set.is_empty()
-}
-
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case")]
 pub enum Action {
     /// Take a register that is free now, for as long as it stays free.
@@ -53,6 +52,7 @@ impl Action {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case")]
 pub enum TakeRule {
     Hinted,
@@ -66,6 +66,7 @@ pub enum TakeRule {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case")]
 pub enum EvictRule {
     FurthestUse,
@@ -73,6 +74,7 @@ pub enum EvictRule {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case")]
 pub enum SpillRule {
     /// Nothing in the piece would gain from a register.
@@ -83,6 +85,9 @@ pub enum SpillRule {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(from = "(Reg, Pos, Obstacle, bool)")]
+#[serde(into = "(Reg, Pos, Obstacle, bool)")]
 pub struct Candidate {
     pub reg: Reg,
     /// Free until, or next needed at. [`Pos::NEVER`] if never.
@@ -94,6 +99,7 @@ pub struct Candidate {
 
 /// What gives a [`Candidate`] its score.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case")]
 pub enum Obstacle {
     None,
@@ -116,6 +122,7 @@ impl Obstacle {
 
 /// A reason to prefer one register. They are tried in this order.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case")]
 pub enum HintSource {
     /// The value is a parameter or a call's result, and arrives there.
@@ -129,6 +136,9 @@ pub enum HintSource {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(from = "(HintSource, Option<Reg>, HintOutcome)")]
+#[serde(into = "(HintSource, Option<Reg>, HintOutcome)")]
 pub struct HintVerdict {
     pub source: HintSource,
     pub reg: Option<Reg>,
@@ -136,6 +146,7 @@ pub struct HintVerdict {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case")]
 pub enum HintOutcome {
     Honoured,
@@ -151,15 +162,18 @@ pub enum HintOutcome {
 
 /// One split: `head` was shortened, and `tail` is the rest.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Cut {
     pub head: PieceId,
     pub tail: PieceId,
     pub cause: CutCause,
     /// Whether the cut was moved up to the start of a loop, to keep its move out of the loop.
+    #[serde(default, skip_serializing_if = "is_default")]
     pub hoisted: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case")]
 pub enum CutCause {
     /// The current piece's register stops being free.

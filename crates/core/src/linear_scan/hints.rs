@@ -13,6 +13,7 @@ use serde::{Deserialize, Serialize};
 const LONGEST_WALK: usize = 32;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case")]
 pub enum LinkCause {
     Phi,
@@ -21,6 +22,7 @@ pub enum LinkCause {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case")]
 pub enum LinkOutcome {
     /// `from` now has a hint that points at `to`.
@@ -39,6 +41,7 @@ pub enum LinkOutcome {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Link {
     pub cause: LinkCause,
     pub result: Value,

@@ -14,6 +14,7 @@ use crate::{
 use serde::{Deserialize, Serialize};
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct StorePlan {
     pub value: Value,
     /// Whether the stores follow the definitions, not the departures from a register.

@@ -22,15 +22,18 @@ use std::collections::VecDeque;
 const WHOLE_REGISTER: u8 = 8;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Move {
     pub from: Loc,
     pub to: Loc,
     pub value: Value,
+    #[serde(default, skip_serializing_if = "crate::stored::is_default")]
     pub info: ValueInfo,
 }
 
 /// Why an instruction of a parallel copy comes next.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case")]
 pub enum CopyRule {
     /// Nobody needs what the destination holds.
