@@ -2,7 +2,7 @@
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, CommandFactory, Parser, Subcommand, ValueEnum};
-use regscope_core::Algorithm;
+use regscope_core::{Algorithm, Settings, Victim};
 use regscope_driver::Engine;
 use regscope_formats::Language;
 use regscope_trace::{Options, Target};
@@ -74,7 +74,7 @@ pub struct ProgramArguments {
     #[arg(long, value_parser = one_of(Language::ALL.map(|language| (language.name(), language))))]
     pub lang: Option<Language>,
     /// The algorithm
-    #[arg(long, default_value = "linear-scan", value_parser = one_of(ALLOCATORS))]
+    #[arg(long, default_value = "linear-scan", value_parser = one_of(Algorithm::ALL.map(|algorithm| (algorithm.name(), algorithm))))]
     allocator: Algorithm,
     /// The machine
     #[arg(long, default_value = "teaching", value_parser = one_of(TARGETS))]
@@ -91,9 +91,29 @@ pub struct ProgramArguments {
     /// Take this function [default: all for alloc; else main, or the first]
     #[arg(long, value_name = "NAME")]
     pub function: Option<String>,
+    #[command(flatten)]
+    settings: SettingsArguments,
 }
 
-const ALLOCATORS: [(&str, Algorithm); 1] = [("linear-scan", Algorithm::LinearScan)];
+/// Where the books differ.
+#[derive(Args)]
+struct SettingsArguments {
+    /// Colouring: a copy interferes with its source, if that lives on
+    #[arg(long)]
+    copies_interfere: bool,
+    /// Colouring: do not prefer the colour at the other end of a move
+    #[arg(long)]
+    no_move_biasing: bool,
+    /// Local: which value gives up its register
+    #[arg(long, default_value = "furthest-use", value_parser = one_of(VICTIMS))]
+    victim: Victim,
+    /// Local: keep the most used variables in registers from block to block
+    #[arg(long)]
+    pin_hot: bool,
+}
+
+const VICTIMS: [(&str, Victim); 2] =
+    [("furthest-use", Victim::FurthestUse), ("fewest-references", Victim::FewestReferences)];
 const TARGETS: [(&str, Target); 1] = [("teaching", Target::Teaching)];
 const ENGINES: [(&str, Engine); 2] = [("source", Engine::Source), ("allocated", Engine::Allocated)];
 
@@ -119,6 +139,10 @@ impl ProgramArguments {
             );
             Arguments::command().error(clap::error::ErrorKind::ValueValidation, message).exit();
         }
-        Options { allocator, target, regs, caller_saved, ssa, ..Options::default() }
+        let SettingsArguments { copies_interfere, no_move_biasing, victim, pin_hot } =
+            self.settings;
+        let settings =
+            Settings { copies_interfere, move_biasing: !no_move_biasing, victim, pin_hot };
+        Options { allocator, settings, target, regs, caller_saved, ssa, ..Options::default() }
     }
 }

@@ -1,21 +1,15 @@
 //! Runs the phases in order, one decision at a step.
 
 use crate::analysis::{Facts, Intervals, Liveness};
+use crate::colouring::Colouring;
 use crate::linear_scan::LinearScan;
+use crate::local::Local;
+use crate::poletto::Poletto;
 use crate::resolve::{Copies, Placement, Slots, Stores};
 use crate::{
-    Allocation, Block, Choice, Decision, Error, Function, Loops, Machine, Observer, Pieces, Range,
-    Refusal, ScanLists, Unobserved, Value,
+    Algorithm, Allocation, Block, Choice, Decision, Error, Function, Loops, Machine, Observer,
+    Pieces, Range, Refusal, ScanLists, Settings, Unobserved, Value,
 };
-use serde::{Deserialize, Serialize};
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
-#[serde(rename_all = "kebab-case")]
-pub enum Algorithm {
-    #[default]
-    LinearScan,
-}
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 enum Phase {
@@ -24,6 +18,9 @@ enum Phase {
     Intervals,
     Hints,
     Scan,
+    Local,
+    Poletto,
+    Colouring,
     Stores,
     Slots,
     Copies,
@@ -36,12 +33,16 @@ enum Phase {
 pub struct Allocator {
     machine: Machine,
     algorithm: Algorithm,
+    settings: Settings,
     phase: Phase,
     loops: Loops,
     liveness: Liveness,
     intervals: Intervals,
     pieces: Pieces,
     linear_scan: LinearScan,
+    local: Local,
+    poletto: Poletto,
+    colouring: Colouring,
     placement: Placement,
     stores: Stores,
     slots: Slots,
@@ -64,6 +65,11 @@ impl Allocator {
 
     /// Begins afresh. Every `step` until the next `start` must be given the same function.
     pub fn start(&mut self, machine: Machine, algorithm: Algorithm) {
+        self.start_with(machine, algorithm, Settings::default());
+    }
+
+    pub fn start_with(&mut self, machine: Machine, algorithm: Algorithm, settings: Settings) {
+        self.settings = settings;
         (self.machine, self.algorithm, self.phase) = (machine, algorithm, Phase::Loops);
         self.allocation.operands.clear();
         self.allocation.edits.clear();
@@ -112,6 +118,9 @@ impl Allocator {
             Phase::Intervals => intervals.step(function, liveness, observer),
             Phase::Hints => self.linear_scan.hints.step(intervals, observer),
             Phase::Scan => self.linear_scan.step(facts, pieces, choice, observer)?,
+            Phase::Local => self.local.step(facts, pieces, choice, observer)?,
+            Phase::Poletto => self.poletto.step(facts, pieces, choice, observer)?,
+            Phase::Colouring => self.colouring.step(facts, pieces, choice, observer)?,
             Phase::Stores => self.stores.step(facts, placement, observer),
             Phase::Slots => self.slots.step(facts, placement, allocation, observer),
             Phase::Copies => self.copies.step(facts, pieces, placement, allocation, observer),
@@ -124,7 +133,7 @@ impl Allocator {
         match self.phase {
             Phase::Intervals => !self.intervals.is_walked(),
             Phase::Hints => !self.linear_scan.hints.is_done(),
-            Phase::Scan => false,
+            Phase::Scan | Phase::Local | Phase::Poletto | Phase::Colouring => false,
             _ => true,
         }
     }
@@ -154,15 +163,27 @@ impl Allocator {
                         self.linear_scan.hints.start(facts);
                         Phase::Hints
                     }
+                    Algorithm::Local => {
+                        self.local.start(facts, self.settings)?;
+                        Phase::Local
+                    }
+                    Algorithm::Poletto => {
+                        self.poletto.start(facts);
+                        Phase::Poletto
+                    }
+                    algorithm => {
+                        self.colouring.start(facts, algorithm, self.settings);
+                        Phase::Colouring
+                    }
                 }
             }
             Phase::Hints => {
                 self.linear_scan.start(facts);
                 Phase::Scan
             }
-            Phase::Scan => {
+            Phase::Scan | Phase::Local | Phase::Poletto | Phase::Colouring => {
                 placement.build(function.values().ids(), pieces);
-                self.stores.start(function, placement);
+                self.stores.start(function, placement, self.algorithm.store_policy());
                 Phase::Stores
             }
             Phase::Stores => {

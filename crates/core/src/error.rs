@@ -1,6 +1,6 @@
 //! The choices that a caller can make for the allocator, and why a step can fail.
 
-use crate::{Class, Inst, Pos, Reg, Value};
+use crate::{Class, Inst, MoveId, PieceId, Pos, Reg, Value};
 use serde::{Deserialize, Serialize};
 
 /// Replaces the allocator's own decision at one step.
@@ -12,6 +12,12 @@ pub enum Choice {
     Register(Reg),
     /// Use no register.
     Spill,
+    /// Deal with this piece next: remove its node from the graph, order it, or pin it.
+    Next(PieceId),
+    /// Try to coalesce this move next.
+    Coalesce(MoveId),
+    /// Give up the moves of this piece's node.
+    Freeze(PieceId),
 }
 
 /// Why a [`Choice`] is illegal.
@@ -25,6 +31,11 @@ pub enum Refusal {
     Needed { value: Value, at: Pos },
     #[error("instruction {} keeps the register for itself", .at.inst().0)]
     Reserved { reg: Reg, at: Pos },
+    /// `by` is missing if the node interferes with the register itself.
+    #[error("a neighbour in the graph has that colour")]
+    Interferes { reg: Reg, by: Option<Value> },
+    #[error("value {} is not waiting for such a decision", .0.0)]
+    NotWaiting(Value),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
@@ -35,6 +46,8 @@ pub enum Error {
     TooFewRegisters { inst: Inst, class: Class },
     #[error("instruction {} overwrites value {}, a named register", .inst.0, .value.0)]
     PinnedOverwritten { value: Value, inst: Inst },
+    #[error("the interference graph has more than {limit} pairs")]
+    GraphTooLarge { limit: usize },
     /// Nothing was decided, and the step can be tried again.
     #[error(transparent)]
     Refused(#[from] Refusal),

@@ -3,8 +3,8 @@
 //! A decision is plain data: what was decided, by which rule, and among which candidates.
 
 use crate::{
-    Block, CopyRule, Edit, Link, Loc, Loop, Move, Piece, PieceId, Point, Range, ScanDecision,
-    StorePlan, Value,
+    Block, ColouringStep, CopyRule, Edit, Link, Loc, LocalStep, Loop, Move, Piece, PieceId, Point,
+    PolettoStep, Range, ScanDecision, StorePlan, Value,
 };
 use serde::{Deserialize, Serialize};
 
@@ -22,6 +22,14 @@ pub enum Decision {
     Link(Link),
     /// Linear scan dealt with one piece.
     Scan(Box<ScanDecision>),
+    /// The local allocator changed its register file.
+    Local(Box<LocalStep>),
+    /// A step of Poletto and Sarkar's scan.
+    Poletto(Box<PolettoStep>),
+    /// A step of building or colouring an interference graph.
+    Colouring(Box<ColouringStep>),
+    /// A value was spilled for its whole life, but for these pieces.
+    Rewrite { value: Value, temporaries: Vec<PieceId> },
     /// The stores of a spilled value were placed.
     Stores(StorePlan),
     /// A spilled value got its home in memory, which `after` may have used before it.

@@ -47,6 +47,10 @@ ids! {
     Slot,
     /// A part of a value's lifetime. A value's first piece has the value's own number.
     PieceId,
+    /// A node of an interference graph: one of the 64 registers, or after them a piece.
+    Node,
+    /// A move between two nodes of an interference graph.
+    MoveId,
 }
 
 /// A run of consecutive entries of a flat array.

@@ -28,37 +28,48 @@
 //! [`Allocation::edits_at`]. To watch the allocator, call [`Allocator::step`] in a loop with an
 //! [`Observer`] such as [`Recorder`]. To overrule it, pass a step a [`Choice`].
 
+mod algorithm;
 mod allocation;
 mod allocator;
 mod analysis;
 mod checker;
+mod colouring;
 mod error;
 mod event;
 mod function;
 mod index;
 mod linear_scan;
+mod local;
 mod machine;
 mod pieces;
+mod poletto;
 mod position;
 mod resolve;
+mod spilling;
 mod stored;
 
+pub use algorithm::{Algorithm, Settings, Victim};
 pub use allocation::{Allocation, Edit, EditKind, Figures, Point, SlotInfo};
-pub use allocator::{Algorithm, Allocator};
+pub use allocator::Allocator;
 pub use analysis::{Loop, Loops, Reservation, Use, reservations};
 pub use checker::{Cause, CheckError, Reader, check};
+pub use colouring::{ColouringStep, GraphMove, GraphNode, Interference, Score, Selection, Verdict};
 pub use error::{Choice, Error, Refusal};
 pub use event::{Decision, Event, Observer, Recorder, Unobserved};
 pub use function::{
     Access, Constraint, Function, FunctionBuilder, FunctionError, Ids, Operand, ValueInfo,
     ValueKind,
 };
-pub use index::{Block, Edge, Groups, Id, IndexVec, Inst, LoopId, PieceId, Slot, Value};
+pub use index::{
+    Block, Edge, Groups, Id, IndexVec, Inst, LoopId, MoveId, Node, PieceId, Slot, Value,
+};
 pub use linear_scan::{
     Action, Candidate, Cut, CutCause, EvictRule, HintOutcome, HintSource, HintVerdict, Link,
     LinkCause, LinkOutcome, Obstacle, ScanDecision, ScanLists, SpillRule, TakeRule,
 };
+pub use local::{FreeRegister, Grant, Held, LocalAction, LocalStep};
 pub use machine::{Class, Loc, Machine, PerReg, Reg, RegSet};
 pub use pieces::{Piece, Pieces, Place};
+pub use poletto::{PolettoAction, PolettoStep};
 pub use position::{Pos, Range, range_at};
-pub use resolve::{CopyRule, Move, ParallelCopy, StorePlan};
+pub use resolve::{CopyRule, Move, ParallelCopy, StorePlan, StorePolicy};

@@ -219,6 +219,14 @@ pub struct Machine {
     pub exchangeable: RegSet,
 }
 
+impl Machine {
+    /// The first of `regs`, caller-saved ones before the others.
+    #[inline]
+    pub fn cheapest(&self, regs: RegSet) -> Option<Reg> {
+        (regs & self.caller_saved).first().or(regs.first())
+    }
+}
+
 /// Where an operand is read or written, or where a move starts or ends.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]

@@ -115,6 +115,34 @@ impl Pieces {
     }
 }
 
+impl Pieces {
+    /// Gives `place` to the live `range`, which lies within `from` or a later piece of its value.
+    /// What is cut off on either side keeps its place.
+    pub(crate) fn carve(
+        &mut self,
+        from: PieceId,
+        range: Range,
+        place: Place,
+        intervals: &Intervals,
+        observer: &mut impl Observer,
+    ) -> PieceId {
+        let mut id = from;
+        while self[id].span.end <= range.start {
+            id = self.next[id].expect("the value is live in the range");
+        }
+        let old = self[id];
+        if old.span.start < range.start {
+            id = self.split(id, range.start, intervals, observer);
+        }
+        if range.end < old.span.end {
+            let rest = self.split(id, range.end, intervals, observer);
+            self.assign(rest, old.place, observer);
+        }
+        self.assign(id, place, observer);
+        id
+    }
+}
+
 impl std::ops::Index<PieceId> for Pieces {
     type Output = Piece;
 

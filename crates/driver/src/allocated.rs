@@ -34,7 +34,7 @@ impl Unit {
     ) -> Result<Allocated<'_>, Diagnostic> {
         let code = self.lower(function, options)?;
         let (function, machine) = (&code.lowered.function, code.machine);
-        allocator.start(machine, options.allocator);
+        allocator.start_with(machine, options.allocator, options.settings);
         for step in 1.. {
             match allocator.step(function, options.choice_at(step), &mut Unobserved) {
                 Ok(true) => {}

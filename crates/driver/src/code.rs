@@ -114,6 +114,13 @@ pub(crate) fn describe(error: Error, program: Program, machine: Machine) -> Diag
             );
             diagnostic(program, Some(inst), message)
         }
+        Error::GraphTooLarge { limit } => {
+            let (name, millions) = (&program.listing.name, limit / 1_000_000);
+            let message = format!(
+                "`{name}` is too large to colour: its values interfere more than {millions} million times. Linear scan builds no graph, and can allocate it"
+            );
+            diagnostic(program, None, message)
+        }
         Error::Undefined(_) | Error::Refused(_) => diagnostic(program, None, error.to_string()),
     }
 }

@@ -17,7 +17,7 @@ impl Unit {
     pub fn record(&self, function: usize, options: &Options) -> Result<Recording, Diagnostic> {
         let code = self.lower(function, options)?;
         let mut allocator = Allocator::default();
-        allocator.start(code.machine, options.allocator);
+        allocator.start_with(code.machine, options.allocator, options.settings);
         let trace = Trace {
             version: VERSION,
             source: self.source(),

@@ -1,7 +1,7 @@
 //! The trace as it is stored: one versioned JSON document.
 
 use crate::{Listing, Program};
-use regscope_core::{Algorithm, Allocation, Choice, Decision, Event, Function, Machine};
+use regscope_core::{Algorithm, Allocation, Choice, Decision, Event, Function, Machine, Settings};
 use serde::{Deserialize, Serialize};
 
 pub const VERSION: u32 = 1;
@@ -56,6 +56,8 @@ impl Target {
 #[serde(default)]
 pub struct Options {
     pub allocator: Algorithm,
+    #[serde(skip_serializing_if = "is_default")]
+    pub settings: Settings,
     pub target: Target,
     pub regs: u8,
     /// How many of the teaching machine's registers a call clobbers, if not half of them.
@@ -65,6 +67,10 @@ pub struct Options {
     /// Decisions made for the allocator, each with its step, in order.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub choices: Vec<(usize, Choice)>,
+}
+
+fn is_default(settings: &Settings) -> bool {
+    *settings == Settings::default()
 }
 
 impl Options {
@@ -81,6 +87,7 @@ impl Default for Options {
         let regs = target.default_register_count();
         Self {
             allocator: Algorithm::default(),
+            settings: Settings::default(),
             target,
             regs,
             caller_saved: None,

@@ -5,12 +5,15 @@
 //! All sentences about decisions are written here, in `explain`.
 
 mod allocated;
+mod alternatives;
 mod copy_view;
 mod explain;
 mod format;
+mod graph_view;
 mod listing;
 mod outline;
 mod replay;
+mod rewritten;
 mod state;
 mod stored;
 mod text;
@@ -18,12 +21,15 @@ mod validate;
 mod verdict;
 
 pub use allocated::{AllocatedLine, Origin, allocated_program, summary};
+pub use alternatives::Alternative;
 pub use copy_view::{CopyRow, CopyView};
 pub use explain::{Explanation, Pseudocode, Row, Table, WorkList};
 pub use format::{Options, Source, Target, Trace, TraceError, VERSION};
+pub use graph_view::{GraphView, MoveStatus, NodeStatus, NodeView};
 pub use listing::{Line, Listing, Program, ValueText};
 pub use outline::{Landmark, LandmarkKind, Phase};
 pub use replay::{Hint, Replay};
+pub use rewritten::RewrittenLine;
 pub use state::{Focus, State};
 pub use text::{Run, RunKind, Text, count, number};
 pub use verdict::Fault;

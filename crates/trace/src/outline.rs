@@ -1,6 +1,9 @@
 //! The shape of a whole run, for finding one's way: its phases and its notable steps.
 
-use regscope_core::{Action, CopyRule, Decision, Event};
+use regscope_core::{
+    Action, ColouringStep, CopyRule, Decision, Event, Grant, LocalAction, PolettoAction,
+    PolettoStep, Selection,
+};
 use std::ops::RangeInclusive;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -17,7 +20,11 @@ impl Phase {
         match decision {
             Decision::Loops(_) | Decision::LiveIn { .. } => Self::Liveness,
             Decision::Ranges { .. } | Decision::Link(_) => Self::Intervals,
-            Decision::Scan(_) => Self::Allocate,
+            Decision::Scan(_)
+            | Decision::Local(_)
+            | Decision::Poletto(_)
+            | Decision::Colouring(_)
+            | Decision::Rewrite { .. } => Self::Allocate,
             Decision::Stores(_) | Decision::Home { .. } => Self::Slots,
             Decision::ParallelCopy { .. } | Decision::Edit { .. } => Self::Copies,
         }
@@ -79,8 +86,30 @@ pub(crate) fn landmarks(events: &[Event]) -> Vec<Landmark> {
                     announced.take().map(|step| Landmark { step, kind: LandmarkKind::Cycle }),
                 );
             }
+            decision if spills(decision) => {
+                landmarks.push(Landmark { step, kind: LandmarkKind::Spill })
+            }
             _ => {}
         }
     }
     landmarks
+}
+
+/// Whether a textbook allocator sends a value to memory for want of a register.
+fn spills(decision: &Decision) -> bool {
+    match decision {
+        Decision::Local(step) => matches!(
+            step.action,
+            LocalAction::Claim(_) | LocalAction::Grant(Grant { victim: Some(_), .. })
+        ),
+        Decision::Poletto(step) => matches!(
+            **step,
+            PolettoStep::Scan { action: PolettoAction::Replace(_) | PolettoAction::Spill, .. }
+        ),
+        Decision::Colouring(step) => matches!(
+            **step,
+            ColouringStep::Select { selection: Selection::Spill | Selection::Seize(..), .. }
+        ),
+        _ => false,
+    }
 }

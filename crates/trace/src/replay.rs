@@ -5,10 +5,11 @@
 
 use crate::{Fault, Landmark, Phase, Program, State, Trace, TraceError, outline, validate};
 use regscope_core::{
-    Block, Class, Decision, Figures, Groups, HintOutcome, HintSource, Id, IndexVec, Inst, Loc,
-    Loop, Piece, PieceId, Place, Range, ScanDecision, Value,
+    Block, Class, ColouringStep, Decision, Figures, Groups, HintOutcome, HintSource, Id, IndexVec,
+    Inst, Loc, Loop, Piece, PieceId, Place, PolettoStep, Range, RegSet, ScanDecision, Value,
 };
 use std::ops::RangeInclusive;
+use std::sync::OnceLock;
 
 /// `from` would like the register of `to`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -32,6 +33,10 @@ pub struct Replay {
     hints: IndexVec<Value, Option<Hint>>,
     homes: IndexVec<Value, Option<(usize, Loc)>>,
     edit_steps: Vec<usize>,
+    rounds: Vec<usize>,
+    pub(crate) whole_graph: OnceLock<Option<ColouringStep>>,
+    set_aside: Vec<(usize, RegSet)>,
+    pub(crate) rewritten_at: IndexVec<Value, Option<usize>>,
     pub(crate) live_in: Groups<Block, (usize, Value)>,
     /// The first and last step that built ranges.
     pub(crate) walk: RangeInclusive<usize>,
@@ -62,6 +67,10 @@ impl Replay {
             hints: IndexVec::filled(values, None),
             homes: IndexVec::filled(values, None),
             edit_steps: Vec::new(),
+            rounds: Vec::new(),
+            whole_graph: OnceLock::new(),
+            set_aside: Vec::new(),
+            rewritten_at: IndexVec::filled(values, None),
             live_in: Groups::default(),
             walk: 0..=0,
             pieces_of: Groups::default(),
@@ -104,7 +113,20 @@ impl Replay {
                 Decision::Scan(scan) => note_verdict(&mut self.hints, scan, step),
                 Decision::Home { value, home, .. } => self.homes[*value] = Some((step, *home)),
                 Decision::Edit { .. } => self.edit_steps.push(step),
-                Decision::Loops(_) | Decision::Stores(_) | Decision::ParallelCopy { .. } => {}
+                Decision::Colouring(colouring) => {
+                    self.rounds
+                        .extend(matches!(**colouring, ColouringStep::Build { .. }).then_some(step));
+                }
+                Decision::Poletto(poletto) => {
+                    if let PolettoStep::SetAside(regs) = **poletto {
+                        self.set_aside.push((step, regs));
+                    }
+                }
+                Decision::Rewrite { value, .. } => self.rewritten_at[*value] = Some(step),
+                Decision::Local(_)
+                | Decision::Loops(_)
+                | Decision::Stores(_)
+                | Decision::ParallelCopy { .. } => {}
             }
         }
         self.live_in = Groups::collect(self.trace.function.blocks().len(), live_in);
@@ -133,6 +155,9 @@ impl Replay {
                     });
                 }
                 history.push((id, (step, piece)));
+            }
+            if let Decision::Rewrite { temporaries, .. } = &event.decision {
+                (1..).zip(temporaries).for_each(|(count, &id)| self.primes[id] = count);
             }
         }
         self.history = Groups::collect(pieces_of.len(), history);
@@ -224,6 +249,16 @@ impl Replay {
     /// A spilled value's home, and the step that chose it.
     pub fn home(&self, value: Value) -> Option<(usize, Loc)> {
         self.homes[value]
+    }
+
+    /// The step that builds each round's interference graph.
+    pub fn rounds(&self) -> &[usize] {
+        &self.rounds
+    }
+
+    /// The registers that are kept for spill code, after `step` decisions.
+    pub fn set_aside(&self, step: usize) -> RegSet {
+        self.set_aside.iter().rfind(|&&(at, _)| at <= step).map_or(RegSet::EMPTY, |&(_, regs)| regs)
     }
 
     /// The step that inserted each of the result's edits.

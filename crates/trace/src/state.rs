@@ -3,8 +3,8 @@
 use crate::text::say;
 use crate::{LandmarkKind, Phase, Program, Replay, RunKind, Text};
 use regscope_core::{
-    Block, Decision, Edit, Event, Id, LinkOutcome, Loc, Piece, PieceId, Place, Point, Pos,
-    ScanLists, Value, range_at,
+    Block, Decision, Edit, Event, Id, LinkOutcome, Loc, Piece, PieceId, Pieces, Place, Point,
+    PolettoStep, Pos, ScanLists, Value, range_at,
 };
 
 #[derive(Clone, Copy)]
@@ -114,6 +114,8 @@ impl<'a> State<'a> {
     pub fn piece_name(self, id: PieceId) -> Text {
         let value = self.piece(id).value;
         let primes = match self.replay.primes[id] {
+            // Only from its rewriting on is a value's first piece a temporary.
+            _ if id == Pieces::first(value) && self.rewritten_at(value).is_none() => String::new(),
             count @ 0..=2 => ["", "′", "″"][count as usize].into(),
             count => format!("′{count}"),
         };
@@ -183,6 +185,15 @@ impl<'a> State<'a> {
                 LinkOutcome::Chained | LinkOutcome::TooLong => start(link.result),
             },
             Decision::Scan(scan) => Focus::Position(self.piece(scan.piece).span.start),
+            Decision::Local(step) => Focus::Position(step.at),
+            Decision::Poletto(step) => match **step {
+                PolettoStep::Scan { value, .. } => start(value),
+                PolettoStep::SetAside(_) => return None,
+            },
+            Decision::Colouring(step) => {
+                Focus::Position(self.piece(step.node()?.piece()).span.start)
+            }
+            Decision::Rewrite { value, .. } => start(*value),
             Decision::Stores(plan) => {
                 plan.points.first().map_or(start(plan.value), |&at| Focus::Point(at))
             }

@@ -8,7 +8,7 @@ mod stores;
 mod transfers;
 
 pub use parallel_copy::{CopyRule, Move, ParallelCopy};
-pub use stores::StorePlan;
+pub use stores::{StorePlan, StorePolicy};
 
 pub(crate) use copies::Copies;
 pub(crate) use placement::Placement;

@@ -25,8 +25,18 @@ pub struct StorePlan {
     pub other_cost: u64,
 }
 
+/// The textbook allocators do not weigh the two kinds of store: each has its own.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum StorePolicy {
+    #[default]
+    Cheaper,
+    AtDefinitions,
+    AtDepartures,
+}
+
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Stores {
+    policy: StorePolicy,
     /// Each store reads the value from where it is just before the point.
     pub placed: Vec<(Point, Value)>,
     /// The values still to do, last first.
@@ -40,7 +50,8 @@ pub(crate) struct Stores {
 }
 
 impl Stores {
-    pub fn start(&mut self, function: &Function, placement: &Placement) {
+    pub fn start(&mut self, function: &Function, placement: &Placement, policy: StorePolicy) {
+        self.policy = policy;
         self.placed.clear();
         self.pending.clear();
         let needs_stores = |&&value: &&Value| {
@@ -62,14 +73,17 @@ impl Stores {
         self.follow_definitions(facts, placement, value);
         let definitions_cost = self.after_definitions.iter().map(weight).sum();
         let mut departures_cost: u64 = self.at_departures.iter().map(weight).sum();
-        while departures_cost <= definitions_cost
+        while (departures_cost <= definitions_cost || self.policy == StorePolicy::AtDepartures)
             && let Some(block) = self.dirty_exits.pop()
         {
             let counted = self.at_departures.len();
             self.follow_edges(facts, placement, value, block);
             departures_cost += self.at_departures[counted..].iter().map(weight).sum::<u64>();
         }
-        let at_definitions = definitions_cost < departures_cost;
+        let at_definitions = match self.policy {
+            StorePolicy::Cheaper => definitions_cost < departures_cost,
+            policy => policy == StorePolicy::AtDefinitions,
+        };
         let points = if at_definitions { &self.after_definitions } else { &self.at_departures };
         self.placed.extend(points.iter().map(|&point| (point, value)));
         observer.decided(|| {
@@ -77,8 +91,8 @@ impl Stores {
                 value,
                 at_definitions,
                 points: points.clone(),
-                cost: definitions_cost.min(departures_cost),
-                other_cost: definitions_cost.max(departures_cost),
+                cost: if at_definitions { definitions_cost } else { departures_cost },
+                other_cost: if at_definitions { departures_cost } else { definitions_cost },
             })
         });
         true

@@ -168,10 +168,10 @@ impl Transfers {
                 Constraint::Stack => Loc::Outgoing(next(&mut outgoing)),
                 Constraint::Tied => places[0],
             };
-            // An input may be tied twice, or share its own register with its copy.
-            let repeats_tie = constraint == Constraint::Tied
-                && self.moves.iter().any(|earlier| earlier.to == places[0]);
-            if !operand.is_def() && !repeats_tie {
+            // An input may be tied twice, or be on its way to this very register as its own.
+            let is_repeated = constraint != Constraint::Stack
+                && self.moves.iter().any(|earlier| earlier.to == places[index]);
+            if !operand.is_def() && !is_repeated {
                 self.add_before(facts, placement, inst, value, places[index]);
             }
         }

@@ -1,9 +1,10 @@
 //! Kinds of fault that real allocators have shipped, each provoked by its own shape of program.
 //!
-//! Each runs at several register counts, with and without SSA. Inputs have bits set high and low,
-//! so that a move of the wrong width shows.
+//! Each runs under every allocator at several register counts, with and without SSA. Inputs
+//! have bits set high and low, so that a move of the wrong width shows.
 
 use crate::support::{agree, case, read, with_regs};
+use regscope_core::Algorithm;
 use regscope_trace::Options;
 
 const WIDE: &str = "81985529216486895";
@@ -11,7 +12,9 @@ const WIDE: &str = "81985529216486895";
 fn survives(text: &str, args: &[&str]) {
     let unit = read(text);
     for (regs, ssa) in [2, 3, 4, 5, 8].into_iter().flat_map(|regs| [(regs, false), (regs, true)]) {
-        assert!(!agree(&unit, &Options { ssa, ..with_regs(regs) }, args).is_empty());
+        for allocator in Algorithm::ALL {
+            assert!(!agree(&unit, &Options { allocator, ssa, ..with_regs(regs) }, args).is_empty());
+        }
     }
 }
 

@@ -1,4 +1,5 @@
 use crate::support::{agree, random_unit, with_regs};
+use regscope_core::Algorithm;
 use regscope_ir::random::Shape;
 use regscope_trace::Options;
 
@@ -8,7 +9,11 @@ fn random_programs_run_as_their_source_at_any_register_count() {
         let regs = [2, 3, 4, 8, 32][seed as usize % 5];
         let unit = random_unit(seed, &Shape { two_inputs: regs == 2, ..Shape::default() });
         for ssa in [false, true] {
-            assert!(!agree(&unit, &Options { ssa, ..with_regs(regs) }, &[]).is_empty());
+            for allocator in Algorithm::ALL {
+                assert!(
+                    !agree(&unit, &Options { allocator, ssa, ..with_regs(regs) }, &[]).is_empty()
+                );
+            }
         }
     }
 }

@@ -1,9 +1,12 @@
 //! A trace, saved and opened again, gives the allocator's own state at every step.
 
 use crate::support::{random_unit, with_regs};
-use regscope_core::{Allocator, Decision, Edit, Function, Piece, PieceId, ScanLists, Value};
+use regscope_core::{
+    Algorithm, Allocator, ColouringStep, Decision, Edit, Function, Piece, PieceId, Recorder,
+    ScanLists, Settings, Value,
+};
 use regscope_ir::random::Shape;
-use regscope_trace::{Options, Replay, State, Trace, TraceError, allocated_program};
+use regscope_trace::{Alternative, Options, Replay, State, Trace, TraceError, allocated_program};
 
 #[derive(Debug, PartialEq)]
 struct Snapshot {
@@ -49,11 +52,18 @@ fn small() -> Shape {
     Shape { blocks: 5, statements: 3, variables: 6, ..Shape::default() }
 }
 
+/// Each seed with the next of the allocators.
+fn runs(seeds: u64) -> impl Iterator<Item = (u64, Options)> {
+    (0..seeds).zip(Algorithm::ALL.into_iter().cycle()).map(|(seed, allocator)| {
+        let settings = Settings { pin_hot: seed % 3 == 0, ..Settings::default() };
+        (seed, Options { allocator, settings, ssa: seed % 2 == 0, ..with_regs(3) })
+    })
+}
+
 #[test]
 fn replay_gives_the_allocators_state_forwards_and_backwards() {
-    for seed in 0..12 {
+    for (seed, options) in runs(21) {
         let unit = random_unit(seed, &small());
-        let options = Options { ssa: seed % 2 == 0, ..with_regs(3) };
         let function = unit.lower(0, &options).unwrap().lowered.function;
         let mut recording = unit.record(0, &options).unwrap();
         let mut snapshots = vec![of_allocator(recording.allocator(), &function)];
@@ -81,13 +91,14 @@ fn show(replay: &Replay) {
         assert!(!explanation.heading.is_empty() && !explanation.sentences.is_empty());
         assert!(state.focus_row().is_none_or(|row| row < replay.program().function.insts().len()));
         state.copy();
+        state.alternatives();
+        state.focus_row().map(|row| state.rewritten(regscope_core::Inst(row as u32)));
     }
 }
 
 #[test]
 fn every_step_is_explained_and_every_copy_ends_with_all_its_moves_made() {
-    for seed in 0..10 {
-        let options = Options { ssa: seed % 2 == 0, ..with_regs(3) };
+    for (seed, options) in runs(28) {
         let replay = Replay::new(random_unit(seed, &small()).trace(0, &options).unwrap()).unwrap();
         show(&replay);
         for step in 1..=replay.steps() {
@@ -104,9 +115,13 @@ fn every_step_is_explained_and_every_copy_ends_with_all_its_moves_made() {
 
 #[test]
 fn a_trace_with_any_number_changed_is_refused_or_shown_without_a_panic() {
+    Algorithm::ALL.into_iter().for_each(damage_a_trace);
+}
+
+fn damage_a_trace(allocator: Algorithm) {
     let shape = Shape { blocks: 3, statements: 1, variables: 4, max_params: 3, ..Shape::default() };
     let mut trace =
-        random_unit(1, &shape).trace(0, &Options { ssa: true, ..with_regs(3) }).unwrap();
+        random_unit(1, &shape).trace(0, &Options { allocator, ssa: true, ..with_regs(3) }).unwrap();
     trace.source.text = " ".repeat(trace.source.text.len());
     let json = trace.to_json();
     let digits: Vec<_> =
@@ -131,4 +146,50 @@ fn a_newer_or_truncated_trace_says_so() {
     assert!(matches!(newer, Err(TraceError::Newer(99))));
     assert!(Trace::is_trace(&json[..json.len() / 2]));
     assert!(matches!(Trace::from_json(&json[..json.len() / 2]), Err(TraceError::Malformed(_))));
+}
+
+#[test]
+fn every_listed_alternative_is_legal_and_the_allocators_own_choice_follows_its_rule() {
+    let mut tried = 0;
+    for (seed, options) in runs(28).filter(|(_, it)| it.allocator != Algorithm::LinearScan) {
+        let unit = random_unit(seed, &small());
+        let replay = Replay::new(unit.trace(0, &options).unwrap()).unwrap();
+        let (trace, mut recording) = (replay.trace(), unit.record(0, &options).unwrap());
+        for state in (1..=replay.steps()).map(|step| replay.at(step)) {
+            let alternatives = state.alternatives();
+            let is_own = |alternative: &&Alternative| {
+                let (mut allocator, mut recorder) =
+                    (recording.allocator().clone(), Recorder::default());
+                let outcome =
+                    allocator.step(&trace.function, Some(alternative.choice), &mut recorder);
+                assert_eq!(outcome, Ok(true), "seed {seed}, step {}", state.step);
+                recorder.events[0].changes == state.event().unwrap().changes
+            };
+            let own: Vec<_> = alternatives.iter().filter(is_own).collect();
+            let follows = alternatives.is_empty() || own.iter().any(|it| it.follows_rule);
+            assert!(follows, "seed {seed}, step {}", state.step);
+            tried += alternatives.len();
+            recording.step().unwrap();
+        }
+    }
+    assert!(tried > 1000);
+}
+
+#[test]
+fn the_replayed_graph_has_the_degrees_that_the_allocator_saw() {
+    let mut compared = 0;
+    for (seed, options) in runs(70).filter(|(_, it)| it.allocator.colours()) {
+        let replay = Replay::new(random_unit(seed, &small()).trace(0, &options).unwrap()).unwrap();
+        for state in (1..=replay.steps()).map(|step| replay.at(step)) {
+            if let Some(&ColouringStep::Simplify { node, degree }) = state.colouring() {
+                let graph = state.previous().graph().unwrap();
+                assert_eq!(
+                    (graph.degree(node), graph.open_moves_of(node).count()),
+                    (degree as usize, 0)
+                );
+                compared += 1;
+            }
+        }
+    }
+    assert!(compared > 500);
 }

@@ -3,7 +3,7 @@
 use super::{Explanation, WorkList, count};
 use crate::text::say;
 use crate::{State, Text};
-use regscope_core::{Block, Link, LinkCause, LinkOutcome, Loop, Range, Value};
+use regscope_core::{Algorithm, Block, Link, LinkCause, LinkOutcome, Loop, Range, Value};
 
 const LIVENESS: &[&str] = &[
     "find the loops",
@@ -36,7 +36,7 @@ impl State<'_> {
         let headers = Text::list(headers.into_iter().map(|header| program.block(header)));
         Explanation::new("Loops", say!("Found {}", count(loops.len(), "loop")), LIVENESS, 0).saying([
             say!("Control comes back to {}.", headers),
-            say!("Code counts ten times for each loop around it, so spills and reloads are kept outside where they can be."),
+            say!("Code counts ten times for each loop around it, so a spill or a reload costs most there."),
         ])
     }
 
@@ -128,11 +128,10 @@ impl State<'_> {
         }
         let lists =
             vec![WorkList::new("open", &self.live_in(block), |&value| program.value(value))];
+        let makes_hints = self.replay.algorithm() == Algorithm::LinearScan;
+        let lines = if makes_hints { INTERVALS } else { &INTERVALS[..4] };
         let heading = say!("Walk back through {}", program.block(block));
-        Explanation {
-            lists,
-            ..Explanation::new("Intervals", heading, INTERVALS, 2).saying(sentences)
-        }
+        Explanation { lists, ..Explanation::new("Intervals", heading, lines, 2).saying(sentences) }
     }
 
     pub(super) fn explain_link(self, link: Link) -> Explanation {

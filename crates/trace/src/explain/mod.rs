@@ -1,9 +1,14 @@
 //! Answers "why?" for each step, with the program's own names and numbers.
 
 mod analysis;
+mod colouring;
 mod copies;
+mod greedy;
+mod local;
+mod poletto;
 mod scan;
 mod scan_tables;
+mod select;
 mod spill_code;
 
 use crate::text::{count, say};
@@ -59,6 +64,11 @@ impl WorkList {
     }
 }
 
+/// A line of a candidates' table.
+fn row<const N: usize>(cells: [Text; N], chosen: bool) -> Row {
+    Row { cells: cells.into(), chosen }
+}
+
 impl Explanation {
     fn new(
         kind: &'static str,
@@ -78,7 +88,7 @@ impl Explanation {
 
 const OVERVIEW: &[&str] = &[
     "find what is live in each block",
-    "build intervals, and hints",
+    "build each value's interval",
     "give each a register or memory",
     "place stores; choose slots",
     "order the moves at each point",
@@ -95,6 +105,12 @@ impl State<'_> {
             Some(Decision::Ranges { block, ranges }) => self.explain_ranges(*block, ranges),
             Some(Decision::Link(link)) => self.explain_link(*link),
             Some(Decision::Scan(scan)) => self.explain_scan(scan),
+            Some(Decision::Local(step)) => self.explain_local(step),
+            Some(Decision::Poletto(step)) => self.explain_poletto(step),
+            Some(Decision::Colouring(step)) => self.explain_colouring(step),
+            Some(Decision::Rewrite { value, temporaries }) => {
+                self.explain_rewrite(*value, temporaries)
+            }
             Some(Decision::Stores(plan)) => self.explain_stores(plan),
             Some(&Decision::Home { value, home, after }) => self.explain_home(value, home, after),
             Some(Decision::ParallelCopy { point, moves }) => self.explain_copy(*point, moves),

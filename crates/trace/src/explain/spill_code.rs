@@ -3,7 +3,7 @@
 use super::{Explanation, Row, Table};
 use crate::text::say;
 use crate::{State, Text};
-use regscope_core::{Loc, StorePlan, Value};
+use regscope_core::{Loc, StorePlan, StorePolicy, Value};
 
 const SPILL_CODE: &[&str] = &[
     "for each spilled value:",
@@ -15,16 +15,56 @@ const SPILL_CODE: &[&str] = &[
     "  or else grow the frame",
 ];
 
+const AT_DEFINITIONS: &[&str] =
+    &[SPILL_CODE[0], "  store after each definition", SPILL_CODE[4], SPILL_CODE[5], SPILL_CODE[6]];
+
+const AT_DEPARTURES: &[&str] = &[
+    SPILL_CODE[0],
+    "  store where it leaves, if dirty",
+    SPILL_CODE[4],
+    SPILL_CODE[5],
+    SPILL_CODE[6],
+];
+
 impl State<'_> {
+    fn spill_code(self) -> &'static [&'static str] {
+        match self.replay.algorithm().store_policy() {
+            StorePolicy::Cheaper => SPILL_CODE,
+            StorePolicy::AtDefinitions => AT_DEFINITIONS,
+            StorePolicy::AtDepartures => AT_DEPARTURES,
+        }
+    }
+
     pub(super) fn explain_stores(self, plan: &StorePlan) -> Explanation {
         let name = || self.program().value(plan.value);
         if plan.points.is_empty() {
             let why =
                 say!("Whenever it leaves a register, its slot already holds its latest value.");
-            return Explanation::new("Stores", say!("{} needs no store", name()), SPILL_CODE, 1)
-                .saying([why]);
+            return Explanation::new(
+                "Stores",
+                say!("{} needs no store", name()),
+                self.spill_code(),
+                1,
+            )
+            .saying([why]);
         }
         let points = Text::list(plan.points.iter().map(|&point| self.program().point(point)));
+        let stored = say!("{} is stored {}.", name(), points);
+        let by_rule = |heading, why: &str| {
+            Explanation::new("Stores", say!(heading, name()), self.spill_code(), 1)
+                .saying([stored.clone(), why.into()])
+        };
+        match self.replay.algorithm().store_policy() {
+            StorePolicy::AtDefinitions => {
+                let why = "A spilled value lives in its slot, so each definition in a register is followed by a store.";
+                return by_rule("Store {} as soon as it is defined", why);
+            }
+            StorePolicy::AtDepartures => {
+                let why = "There it is evicted or written back while dirty. A clean value leaves with no store.";
+                return by_rule("Store {} where it leaves its register", why);
+            }
+            StorePolicy::Cheaper => {}
+        }
         let (heading, why, line) = if plan.at_definitions {
             (
                 "Store {} as soon as it is defined",
@@ -52,7 +92,7 @@ impl State<'_> {
         Explanation {
             candidates: Some(Table { columns: vec!["Store", "Weighted cost"], rows }),
             ..Explanation::new("Stores", say!(heading, name()), SPILL_CODE, line)
-                .saying([say!("{} is stored {}.", name(), points), why.into()])
+                .saying([stored, why.into()])
         }
     }
 
@@ -91,6 +131,8 @@ impl State<'_> {
                 6,
             ),
         };
-        Explanation::new("Slot", say!(heading, name(), slot()), SPILL_CODE, line).saying(sentences)
+        let lines = self.spill_code();
+        let line = line + lines.len() - SPILL_CODE.len();
+        Explanation::new("Slot", say!(heading, name(), slot()), lines, line).saying(sentences)
     }
 }

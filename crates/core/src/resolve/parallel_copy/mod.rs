@@ -226,7 +226,7 @@ impl ParallelCopy {
         {
             return self.fill(Loc::Reg(reg));
         }
-        if let Some(scratch) = (free & machine.caller_saved).first().or(free.first()) {
+        if let Some(scratch) = machine.cheapest(free) {
             return self.relocate(content, Loc::Reg(scratch), rule);
         }
         let regs = machine.allocatable.of_class(class);

@@ -1,5 +1,7 @@
 //! Makes sure that everything a trace refers to exists, since anyone may have written it.
 
+mod textbook;
+
 use crate::Trace;
 use regscope_core::{
     Decision, Event, HintOutcome, HintSource, Id, LinkOutcome, Loc, Obstacle, Piece, PieceId,
@@ -10,6 +12,8 @@ struct Validator<'a> {
     trace: &'a Trace,
     /// The value of each piece made so far.
     pieces: Vec<Value>,
+    /// The latest interference graph.
+    graph: Option<textbook::KnownGraph>,
 }
 
 pub(crate) fn listing(trace: &Trace) -> Result<(), String> {
@@ -23,7 +27,8 @@ pub(crate) fn listing(trace: &Trace) -> Result<(), String> {
 }
 
 pub(crate) fn events(trace: &Trace) -> Result<(), String> {
-    let mut validator = Validator { trace, pieces: trace.function.values().ids().collect() };
+    let mut validator =
+        Validator { trace, pieces: trace.function.values().ids().collect(), graph: None };
     if let Some(index) = trace.events.iter().position(|event| !validator.event(event)) {
         return Err(format!("step {} refers to something that does not exist", index + 1));
     }
@@ -53,7 +58,7 @@ impl Validator<'_> {
             && self.pieces.get(id.index()) == Some(&piece.value)
     }
 
-    fn decision(&self, decision: &Decision) -> bool {
+    fn decision(&mut self, decision: &Decision) -> bool {
         let blocks = self.trace.function.blocks().len();
         match decision {
             Decision::Loops(loops) => {
@@ -75,6 +80,12 @@ impl Validator<'_> {
                 [link.result, link.input, one, other].into_iter().all(|value| self.value(value))
             }
             Decision::Scan(scan) => self.scan(scan),
+            Decision::Local(step) => self.local(step),
+            Decision::Poletto(step) => self.poletto(step),
+            Decision::Colouring(step) => self.colouring(step),
+            Decision::Rewrite { value, temporaries } => {
+                self.value(*value) && temporaries.iter().all(|&piece| self.piece(piece))
+            }
             Decision::Stores(plan) => {
                 self.value(plan.value) && plan.points.iter().all(|&at| self.point(at))
             }
