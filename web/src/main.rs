@@ -1,8 +1,29 @@
-//! The regscope page.
+//! The regscope page: a thin shell over `driver`, `trace` and `render`.
+//!
+//! [`app`] holds the state, which flows one way: the library's program is recorded by the
+//! session, and every view is a function of that replay and the player's step.
 
-use leptos::prelude::*;
+mod app;
+mod editor;
+mod files;
+mod icons;
+mod keys;
+mod library;
+mod menu;
+mod player;
+mod pointer;
+mod session;
+mod shell;
+mod style;
+mod top_bar;
+mod transport;
+mod viewport;
+mod views;
+mod why;
+mod words;
 
 fn main() {
     console_error_panic_hook::set_once();
-    mount_to_body(|| view! { <h1>"regscope"</h1> });
+    style::define_colours();
+    leptos::mount::mount_to_body(|| shell::shell(app::App::start()));
 }

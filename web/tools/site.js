@@ -7,7 +7,7 @@ import { chromium } from "playwright-core";
 import sirv from "sirv";
 
 /** @import { AddressInfo } from "node:net" */
-/** @import { BrowserContextOptions } from "playwright-core" */
+/** @import { BrowserContextOptions, Page } from "playwright-core" */
 
 const FOLDER = "/course/regscope";
 const DIST = fileURLToPath(new URL("../../dist", import.meta.url));
@@ -45,6 +45,7 @@ export async function startSite() {
       });
       const page = await context.newPage();
       await page.goto(url);
+      await settle(page);
       return { page, problems };
     },
 
@@ -53,4 +54,33 @@ export async function startSite() {
       server.close();
     },
   };
+}
+
+/**
+ * Waits until the page has finished its work and drawn the result.
+ * @param {Page} page
+ */
+export async function settle(page) {
+  await page.locator("main[aria-busy=false]").waitFor();
+  await page.evaluate(async () => {
+    await document.fonts.ready;
+    for (let frames = 3; frames > 0; frames--) await new Promise(requestAnimationFrame);
+  });
+}
+
+/** @param {Page} page */
+export async function currentStep(page) {
+  return Number(await page.getByRole("slider").getAttribute("aria-valuenow"));
+}
+
+/**
+ * Walks to a step with the arrow keys.
+ * @param {Page} page
+ * @param {number} step
+ */
+export async function stepTo(page, step) {
+  const distance = step - (await currentStep(page));
+  for (let count = Math.abs(distance); count > 0; count--) {
+    await page.keyboard.press(distance > 0 ? "ArrowRight" : "ArrowLeft");
+  }
 }

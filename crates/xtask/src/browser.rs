@@ -12,7 +12,12 @@ pub fn lint() -> Result<()> {
 
 /// Runs the named files of `web/tests`, or all of them.
 pub fn test(files: &[&str]) -> Result<()> {
+    // The tests compare the page with the command line, which is built beside this program.
+    let root = crate::shell()?;
+    cmd!(root, "cargo build --quiet --package regscope").run()?;
     let sh = browser_shell()?;
+    let name = format!("regscope{}", std::env::consts::EXE_SUFFIX);
+    sh.set_var("REGSCOPE", std::env::current_exe()?.with_file_name(name));
     sh.change_dir("tests");
     Ok(cmd!(sh, "node --test --test-reporter=spec {files...}").run()?)
 }

@@ -1,0 +1,173 @@
+//! The program being worked on, the examples, and the student's own programs.
+//!
+//! No text of the student's is ever overwritten from outside the editor. An edited example, an
+//! opened file, and a program that another tab changed meanwhile each become a new draft, and
+//! every draft stays in the menu until it is deleted.
+
+mod examples;
+mod store;
+
+use leptos::prelude::*;
+use regscope_formats::Language;
+use regscope_trace::Options;
+use serde::{Deserialize, Serialize};
+
+pub use examples::EXAMPLES;
+use store::Store;
+
+const DRAFT: &str = "regscope.draft.";
+const CURRENT: &str = "regscope.current";
+
+#[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Program {
+    pub title: String,
+    pub text: String,
+    /// What its file said it is, until the text is edited.
+    pub language: Option<Language>,
+    pub options: Options,
+    pub function: Option<String>,
+}
+
+impl Program {
+    pub fn language(&self) -> Language {
+        self.language.unwrap_or_else(|| Language::recognise(&self.text))
+    }
+}
+
+#[derive(Clone, Copy)]
+pub struct Library {
+    pub program: RwSignal<Program>,
+    /// A draft's key in the store, or an example's file name.
+    pub key: RwSignal<String>,
+    /// Whether a draft is in memory only, because the browser would not store it.
+    pub at_risk: RwSignal<bool>,
+    store: StoredValue<Store, LocalStorage>,
+    /// The current draft as this tab last read or wrote it.
+    last_seen: StoredValue<Option<Program>>,
+}
+
+impl Library {
+    /// Opens what was open last time, or else the first example.
+    pub fn restore() -> Library {
+        let store = Store::new();
+        let last = store.get(CURRENT);
+        let library = Library {
+            program: RwSignal::new(EXAMPLES[0].program()),
+            key: RwSignal::new(EXAMPLES[0].file.clone()),
+            at_risk: RwSignal::new(false),
+            store: StoredValue::new_local(store),
+            last_seen: StoredValue::new(None),
+        };
+        if let Some(key) = last {
+            library.open(&key);
+        }
+        window_event_listener(leptos::ev::beforeunload, move |event| {
+            library.save();
+            if library.at_risk.get_untracked() {
+                event.prevent_default();
+            }
+        });
+        library
+    }
+
+    /// The student's programs with their keys, newest first.
+    pub fn drafts(self) -> Vec<(String, Program)> {
+        let keys = self.store.read_value().keys(DRAFT);
+        keys.into_iter().rev().filter_map(|key| self.load(&key).map(|draft| (key, draft))).collect()
+    }
+
+    pub fn open(self, key: &str) {
+        self.save();
+        let example = EXAMPLES.iter().find(|example| example.file == key);
+        if let Some(program) = example.map(|example| example.program()).or_else(|| self.load(key)) {
+            self.last_seen.set_value(Some(program.clone()));
+            self.program.set(program);
+            self.switch_to(key.to_owned());
+        }
+    }
+
+    /// Opens `program` as a draft: a new one, unless one has the same title and text.
+    pub fn add(self, program: Program) {
+        self.save();
+        let is_same = |draft: &Program| draft.title == program.title && draft.text == program.text;
+        let twin = self.drafts().into_iter().find(|(_, draft)| is_same(draft));
+        let (key, seen) = twin.map_or_else(|| (new_key(), None), |(key, draft)| (key, Some(draft)));
+        self.last_seen.set_value(seen);
+        self.program.set(program);
+        self.switch_to(key);
+        self.save();
+    }
+
+    /// Changes the text. It is kept at the next [`Library::save`].
+    pub fn edit(self, change: impl FnOnce(&mut String)) {
+        let title = (!self.is_draft()).then(|| self.unused_title());
+        self.program.update(|program| {
+            change(&mut program.text);
+            program.language = None;
+        });
+        if let Some(title) = title {
+            self.program.write().title = title;
+            self.last_seen.set_value(None);
+            self.switch_to(new_key());
+        }
+    }
+
+    /// Carries on in a new draft, before a change that the editor cannot undo.
+    pub fn keep_copy(self) {
+        let program = self.program.get_untracked();
+        if self.is_draft() && !program.text.is_empty() {
+            self.add(Program { title: self.unused_title(), ..program });
+        }
+    }
+
+    pub fn save(self) {
+        let program = self.program.read_untracked();
+        if !self.is_draft() || self.last_seen.read_value().as_ref() == Some(&program) {
+            return;
+        }
+        let text_of = |draft: Option<Program>| draft.map(|draft| draft.text);
+        if text_of(self.load(&self.key.read_untracked())) != text_of(self.last_seen.get_value()) {
+            self.switch_to(new_key());
+        }
+        let json = serde_json::to_string(&*program).expect("a program is plain data");
+        self.change_store(|store| store.set(&self.key.read_untracked(), json));
+        self.last_seen.set_value(Some(program.clone()));
+    }
+
+    pub fn delete(self, key: &str) {
+        self.change_store(|store| store.remove(key));
+        self.key.notify();
+    }
+
+    pub fn unused_title(self) -> String {
+        let drafts = self.drafts();
+        (1..)
+            .map(|number| format!("My program {number}"))
+            .find(|title| drafts.iter().all(|(_, draft)| draft.title != *title))
+            .expect("there are fewer drafts than numbers")
+    }
+
+    fn is_draft(self) -> bool {
+        self.key.read_untracked().starts_with(DRAFT)
+    }
+
+    fn load(self, key: &str) -> Option<Program> {
+        serde_json::from_str(&self.store.read_value().get(key)?).ok()
+    }
+
+    fn switch_to(self, key: String) {
+        self.change_store(|store| store.set(CURRENT, key.clone()));
+        self.key.set(key);
+    }
+
+    fn change_store(self, change: impl FnOnce(&mut Store)) {
+        self.store.update_value(change);
+        self.at_risk.set(self.store.read_value().has_refused(DRAFT));
+    }
+}
+
+/// Keys sort by age, and two tabs do not make the same one.
+fn new_key() -> String {
+    format!("{DRAFT}{}.{}", js_sys::Date::now() as u64, (js_sys::Math::random() * 1e9) as u32)
+}

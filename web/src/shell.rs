@@ -1,0 +1,90 @@
+//! Puts the parts of the page together, and handles the events that any part may raise.
+
+use leptos::ev;
+use leptos::prelude::*;
+use wasm_bindgen::JsCast;
+
+use crate::app::App;
+use crate::views::{self, Tab};
+use crate::{editor, pointer, top_bar, transport, why};
+
+pub fn shell(app: App) -> AnyView {
+    pointer::mark_values();
+    let dropping = accept_dropped_files(app);
+    let editing = Memo::new(move |_| app.tab.get() == Tab::Edit);
+    let on_click = move |event: ev::MouseEvent| {
+        if let Some(step) = pointer::number(&event, "data-step") {
+            app.player.go_to(step);
+        }
+        // A button that the mouse pressed gives up the focus, so that Space goes on meaning Play.
+        let button = pointer::closest(&event, "button:not([aria-expanded], .popup *)");
+        if let Some(button) = button.filter(|_| event.detail() > 0) {
+            button.unchecked_into::<web_sys::HtmlElement>().blur().ok();
+        }
+    };
+    // The editor stays on the page while it is hidden, to keep its undo history. Beside it is the
+    // timeline, so that the effect of each edit shows.
+    let side = move || if editing.get() { views::view(app, Tab::Timeline) } else { why::why(app) };
+    view! {
+        <div class="app" class:dropping=move || dropping.get() on:click=on_click>
+            {top_bar::top_bar(app)}
+            {move || notices(app)}
+            <main
+                class:editing=move || editing.get()
+                class:stale=move || app.session.is_stale()
+                aria-busy=move || app.session.progress.read().is_some().to_string()
+            >
+                <section class="panel">
+                    {views::tabs(app)}
+                    <div class="view" role="tabpanel" hidden=move || !editing.get()>
+                        {editor::editor(app)}
+                    </div>
+                    {move || (!editing.get()).then(|| views::view(app, app.tab.get()))}
+                </section>
+                <aside class="panel">{side}</aside>
+            </main>
+            {transport::transport(app)}
+        </div>
+    }
+    .into_any()
+}
+
+fn notices(app: App) -> AnyView {
+    let refusal = app.refusal.get().map(|why| {
+        view! {
+            <p class="notice error" role="alert">
+                {why}
+                <button on:click=move |_| app.refusal.set(None)>"Dismiss"</button>
+            </p>
+        }
+    });
+    let at_risk = app.library.at_risk.get().then(|| {
+        view! {
+            <p class="notice" role="alert">
+                "This browser has no room to keep your text. It lasts until the page is closed."
+                <button on:click=move |_| top_bar::download_program(app)>"Download it"</button>
+            </p>
+        }
+    });
+    (refusal, at_risk).into_any()
+}
+
+/// Gives whether a file is being dragged over the page.
+fn accept_dropped_files(app: App) -> RwSignal<bool> {
+    let dropping = RwSignal::new(false);
+    window_event_listener(ev::dragover, move |event| {
+        if event.data_transfer().is_some_and(|data| data.types().includes(&"Files".into(), 0)) {
+            event.prevent_default();
+            dropping.set(true);
+        }
+    });
+    window_event_listener(ev::dragleave, move |_| dropping.set(false));
+    window_event_listener(ev::drop, move |event| {
+        dropping.set(false);
+        if let Some(file) = event.data_transfer().and_then(|data| data.files()?.get(0)) {
+            event.prevent_default();
+            app.open_file(file);
+        }
+    });
+    dropping
+}

@@ -1,0 +1,106 @@
+//! The top bar: what to allocate and how, the running totals, and files in and out.
+
+mod pickers;
+
+use leptos::html;
+use leptos::prelude::*;
+use regscope_trace::{LandmarkKind, State, count, summary};
+
+use crate::app::App;
+use crate::files;
+use crate::icons::Icon;
+use crate::menu::{Choice, choice, menu};
+
+pub fn top_bar(app: App) -> AnyView {
+    let program = app.library.program;
+    let can_add = move |more| move || app.registers_after_adding(more).is_some();
+    view! {
+        <header class="top-bar">
+            <h1><img src="icon.svg" alt="" width="22" height="22" />"regscope"</h1>
+            {pickers::programs(app)}
+            {pickers::functions(app)}
+            <div class="control group registers setting">
+                {Icon::Minus.button("Fewer registers", can_add(-1), move || app.add_registers(-1))}
+                <output>{move || count(program.read().options.regs.into(), "register")}</output>
+                {Icon::Plus.button("More registers", can_add(1), move || app.add_registers(1))}
+            </div>
+            <button
+                class="control switch setting"
+                role="switch"
+                title="Convert to static single assignment form first"
+                aria-checked=move || program.read().options.ssa.to_string()
+                on:click=move |_| app.configure(|program| program.options.ssa ^= true)
+            >
+                "SSA"
+            </button>
+            <p class="summary clipped">
+                {move || app.player.with_state(standing).filter(|_| !app.session.is_stale())}
+            </p>
+            {open_button(app)}
+            {export_menu(app)}
+        </header>
+    }
+    .into_any()
+}
+
+/// The spills so far or, at the last step, all that was inserted and the checker's verdict.
+fn standing(state: State) -> AnyView {
+    if !state.is_last() {
+        return format!("{} so far", count(state.count(LandmarkKind::Spill), "spill")).into_any();
+    }
+    let (class, verdict) = match state.replay.verdict() {
+        Ok(()) => ("good", "✓ checked"),
+        Err(_) => ("bad", "✗ fails the checker"),
+    };
+    view! { {summary(state.replay.figures())} " · " <span class=class>{verdict}</span> }.into_any()
+}
+
+fn open_button(app: App) -> AnyView {
+    let input = NodeRef::<html::Input>::new();
+    let on_change = move |_| {
+        let Some(input) = input.get() else { return };
+        if let Some(file) = input.files().and_then(|files| files.get(0)) {
+            app.open_file(file);
+        }
+        // So that choosing the same file again is a change too.
+        input.set_value("");
+    };
+    view! {
+        <input type="file" hidden node_ref=input on:change=on_change />
+        <button
+            class="control"
+            title="Open a program or a trace"
+            on:click=move |_| input.get().into_iter().for_each(|input| input.click())
+        >
+            {Icon::Open.view()}
+            <span class="roomy">"Open"</span>
+        </button>
+    }
+    .into_any()
+}
+
+fn export_menu(app: App) -> AnyView {
+    let label = view! { {Icon::Download.view()} <span class="roomy">"Export"</span> };
+    let items = Callback::new(move |()| {
+        let item = |title: &str, detail: &str| Choice {
+            title: title.into(),
+            detail: detail.into(),
+            ..Choice::default()
+        };
+        let trace = app.session.replay().filter(|_| !app.session.is_stale()).map(|replay| {
+            let name = format!("{}.trace.json", replay.trace().listing.name);
+            let item = item("Trace", "Every step, as JSON. Open it here to replay it.");
+            choice(item, move || files::download(&name, replay.trace().to_json().as_bytes()))
+        });
+        let program = item("Program", "The text in the editor");
+        (trace, choice(program, move || download_program(app))).into_any()
+    });
+    menu("export", "Export", label.into_any(), items)
+}
+
+pub fn download_program(app: App) {
+    let program = app.library.program.read();
+    let stem = program.title.split('.').next().unwrap_or_default();
+    let name = format!("{stem}.{}", program.language().extension());
+    files::download(&name, program.text.as_bytes());
+}

@@ -1,0 +1,58 @@
+//! The control-flow graph, following the current block.
+
+use leptos::html;
+use leptos::prelude::*;
+use regscope_core::Block;
+use regscope_render::flow::Flow;
+use regscope_render::{Rect, svg};
+
+use crate::app::App;
+use crate::style::THEME;
+use crate::viewport::Viewport;
+
+pub fn flow(app: App) -> AnyView {
+    let scroller = NodeRef::<html::Div>::new();
+    let viewport = Viewport::new(move || scroller.get().map(Into::into));
+    let focus = Memo::new(move |_| app.player.with_state(Flow::focus).flatten());
+    // A large function is laid out again only when the current block leaves the part shown.
+    let laid_out = Memo::new_owning(move |old: Option<Option<(usize, Flow)>>| {
+        let (edition, block) = (app.session.edition(), focus.get());
+        let still_serves = |(made_for, flow): &(usize, Flow)| {
+            *made_for == edition && block.is_none_or(|block| flow.place_of(block).is_some())
+        };
+        match old.flatten().filter(still_serves) {
+            Some(old) => (Some(old), false),
+            None => {
+                let centre = block.unwrap_or(Block(0));
+                (app.session.replay().map(|replay| (edition, Flow::new(&replay, centre))), true)
+            }
+        }
+    });
+    let window = Memo::new(move |_| viewport.surroundings());
+    let picture = move || {
+        let laid_out = laid_out.read();
+        let (_, flow) = laid_out.as_ref()?;
+        let window = window.get();
+        let window = Rect { x: window.x + flow.frame().x, y: window.y + flow.frame().y, ..window };
+        app.player.with_state(|state| svg::write(&flow.scene(state, window), THEME))
+    };
+    viewport.follow(move || {
+        let laid_out = laid_out.read();
+        let (_, flow) = laid_out.as_ref()?;
+        let (place, frame) = (flow.place_of(focus.get().unwrap_or(Block(0)))?, flow.frame());
+        Some(Rect { x: place.x - frame.x, y: place.y - frame.y, ..place }.grown(16.0))
+    });
+    let remark = move || {
+        let shown = laid_out.read().as_ref()?.1.block_count();
+        let all = app.session.replay()?.program().function.blocks().len();
+        (shown < all).then(|| format!("Showing {shown} of {all} blocks, around the current step"))
+    };
+    view! {
+        <div class="flow scroller picture" node_ref=scroller tabindex="0" inner_html=picture />
+        <p class="status roomy">
+            <span>"Each block lies between what is live into it and out of it. A number counts the moves on an edge."</span>
+            <span>{remark}</span>
+        </p>
+    }
+    .into_any()
+}

@@ -1,0 +1,93 @@
+//! The tabs, and the views of the allocation that they lead to.
+
+mod flow;
+mod result;
+mod timeline;
+
+use leptos::prelude::*;
+
+use crate::app::App;
+use crate::words::text;
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Tab {
+    Edit,
+    Timeline,
+    Flow,
+    Result,
+}
+
+impl Tab {
+    pub const ALL: [Tab; 4] = [Tab::Edit, Tab::Timeline, Tab::Flow, Tab::Result];
+
+    fn title(self) -> &'static str {
+        match self {
+            Tab::Edit => "Edit",
+            Tab::Timeline => "Timeline",
+            Tab::Flow => "Control flow",
+            Tab::Result => "Result",
+        }
+    }
+}
+
+pub fn tabs(app: App) -> AnyView {
+    let button = |tab: Tab| {
+        let selected = move || (app.tab.get() == tab).to_string();
+        view! {
+            <button role="tab" aria-selected=selected on:click=move |_| app.tab.set(tab)>
+                {tab.title()}
+            </button>
+        }
+    };
+    view! { <div class="tabs" role="tablist">{Tab::ALL.map(button)}</div> }.into_any()
+}
+
+/// A picture of the current replay, under whatever must be known before trusting it.
+pub fn view(app: App, tab: Tab) -> AnyView {
+    let exists = Memo::new(move |_| app.session.replay().is_some());
+    let picture = move || match tab {
+        _ if !exists.get() => view! { <p class="empty">{move || absence(app)}</p> }.into_any(),
+        Tab::Edit | Tab::Timeline => timeline::timeline(app),
+        Tab::Flow => flow::flow(app),
+        Tab::Result => result::result(app),
+    };
+    view! {
+        <div class="view" role="tabpanel" aria-label=tab.title()>
+            {move || fault(app)}
+            {picture}
+            {move || exists.get().then(|| staleness(app))}
+        </div>
+    }
+    .into_any()
+}
+
+fn absence(app: App) -> String {
+    match (app.session.progress.get(), app.session.problem.read().is_some()) {
+        (Some(progress), _) => progress.to_string(),
+        (None, true) => "The picture appears when the error is mended.".into(),
+        (None, false) => "The picture appears as you type.".into(),
+    }
+}
+
+/// Floats over the picture, which would otherwise jump at every slip of the finger.
+fn staleness(app: App) -> Option<AnyView> {
+    let words = match (app.session.progress.get(), app.session.problem.get()) {
+        (Some(progress), _) => progress.to_string(),
+        (None, Some(_)) if app.tab.get() == Tab::Edit => {
+            "This is the last picture that worked.".into()
+        }
+        (None, Some(problem)) => format!("This is the last picture that worked. Now: {problem}"),
+        (None, None) => return None,
+    };
+    Some(view! { <p class="notice floating" role="status">{words}</p> }.into_any())
+}
+
+fn fault(app: App) -> Option<AnyView> {
+    let message = app.session.replay()?.verdict().err()?.message.clone();
+    let view = view! {
+        <p class="notice error" role="alert">
+            <span>"This allocation is wrong. " {text(message)}</span>
+        </p>
+    };
+    Some(view.into_any())
+}

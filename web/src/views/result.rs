@@ -1,0 +1,140 @@
+//! The allocated program with its inserted code marked, under its figures and its pressure.
+
+use leptos::html;
+use leptos::prelude::*;
+use regscope_core::{Class, EditKind, Id};
+use regscope_render::{Rect, pressure_chart};
+use regscope_trace::{AllocatedLine, Origin, Replay, State, allocated_program, number};
+
+use crate::app::App;
+use crate::style::THEME;
+use crate::viewport::{Viewport, px};
+use crate::words::text;
+
+const LINE_HEIGHT: f32 = 25.0;
+const CHART_SIZE: (u32, u32) = (280, 130);
+/// Comments line up after code of up to this many characters.
+const MOST_CODE_COLUMNS: usize = 34;
+
+pub fn result(app: App) -> AnyView {
+    let scroller = NodeRef::<html::Div>::new();
+    let viewport = Viewport::new(move || scroller.get().map(Into::into));
+    let lines = Memo::new(move |_| {
+        let replay = app.session.replay();
+        replay.map(|r| allocated_program(r.program(), &r.trace().result)).unwrap_or_default()
+    });
+    let current =
+        Memo::new(move |_| app.player.with_state(|state| line_of(state, &lines.read())).flatten());
+    let rows = Memo::new(move |_| viewport.rows(LINE_HEIGHT));
+    let in_view = move |state: State| {
+        let (lines, rows) = (lines.read(), rows.get());
+        let shown = lines.iter().enumerate().take(rows.end).skip(rows.start);
+        shown.map(|(row, line)| line_view(state, line, current.get() == Some(row))).collect_view()
+    };
+    let code_width = move || {
+        let width = |line: &AllocatedLine| line.code.0.iter().map(|run| run.text.len()).sum();
+        let widest: usize = lines.read().iter().map(width).max().unwrap_or(0);
+        format!("{}ch", widest.min(MOST_CODE_COLUMNS) + 5)
+    };
+    viewport.follow(move || {
+        let top = (current.get()? as f32 - 1.0) * LINE_HEIGHT;
+        Some(Rect::new(0.0, top, 0.0, 4.0 * LINE_HEIGHT))
+    });
+    view! {
+        <div class="result picture">
+            <div class="scroller" node_ref=scroller tabindex="0">
+                <ol
+                    class="listing"
+                    style:height=move || px(lines.read().len() as f32 * LINE_HEIGHT)
+                    style:padding-top=move || px(rows.get().start.min(lines.read().len()) as f32 * LINE_HEIGHT)
+                    style=("--code-width", code_width)
+                >
+                    {move || app.player.with_state(in_view)}
+                </ol>
+            </div>
+            <div class="totals">{move || app.session.replay().map(|replay| totals(&replay))}</div>
+        </div>
+    }
+    .into_any()
+}
+
+/// The line that a step inserted, or else the instruction that it is about.
+fn line_of(state: State, lines: &[AllocatedLine]) -> Option<usize> {
+    let edit = state.replay.edit_steps().binary_search(&state.step).ok();
+    let row = state.focus_row()?;
+    lines.iter().position(|line| match line.origin {
+        Origin::Inserted(index, _) => edit == Some(index),
+        Origin::Label(inst) | Origin::Inst(inst) | Origin::Removed(inst) => {
+            edit.is_none() && inst.index() == row
+        }
+        Origin::EdgeLabel(_) | Origin::EdgeJump(_) => false,
+    })
+}
+
+fn line_view(state: State, line: &AllocatedLine, is_current: bool) -> AnyView {
+    let position = |inst: regscope_core::Inst| number(inst.before()).to_string();
+    let (kind, margin, step) = match line.origin {
+        Origin::Label(inst) => ("label", position(inst), None),
+        Origin::Inst(inst) => ("", position(inst), None),
+        Origin::Removed(inst) => ("removed", position(inst), None),
+        Origin::EdgeLabel(_) => ("label inserted", "+".into(), None),
+        Origin::EdgeJump(_) => ("inserted", "+".into(), None),
+        Origin::Inserted(index, kind) => {
+            let in_memory = matches!(kind, EditKind::Spill | EditKind::Reload);
+            let kind = if in_memory { "inserted memory" } else { "inserted" };
+            (kind, "+".into(), state.replay.edit_steps().get(index).copied())
+        }
+    };
+    let time = match step {
+        _ if is_current => "current",
+        Some(step) if step > state.step => "future",
+        _ => "",
+    };
+    view! {
+        <li
+            class=format!("{kind} {time}")
+            data-step=step.map(|step| step.to_string())
+            title=step.map(|step| format!("Inserted at step {step}"))
+        >
+            <span class="number">{margin}</span>
+            <span class="code">{text(line.code.clone())}</span>
+            <span class="comment">{text(line.comment.clone())}</span>
+        </li>
+    }
+    .into_any()
+}
+
+fn totals(replay: &Replay) -> AnyView {
+    let figures = replay.figures();
+    let counts = [
+        ("Spills", figures.spills as u64),
+        ("Reloads", figures.reloads as u64),
+        ("Moves", figures.moves as u64),
+        ("Swaps", figures.swaps as u64),
+        ("Constants made", figures.constants as u64),
+        ("Stack arguments", figures.stack_arguments as u64),
+        ("Stack slots", figures.slots as u64),
+        ("Cost, ×10 per loop", figures.cost),
+    ];
+    let count = |(name, count): (&'static str, u64)| {
+        view! { <dt>{name}</dt> <dd class=(count == 0).then_some("muted")>{count.to_string()}</dd> }
+    };
+    let chart = |(class, title): (Class, &'static str)| {
+        let is_used = replay.program().function.values().iter().any(|value| value.class == class);
+        is_used.then(|| {
+            let chart = pressure_chart::svg(replay, class, CHART_SIZE, THEME);
+            view! { <figure><h3>{title}</h3><div role="img" aria-label=title inner_html=chart /></figure> }
+        })
+    };
+    let verdict = replay.verdict().is_ok().then(|| {
+        view! {
+            <p><b class="good">"✓ Checked. "</b> "On every path, each instruction reads the value it should."</p>
+        }
+    });
+    view! {
+        {verdict}
+        <section><h3>"Inserted code"</h3><dl>{counts.map(count)}</dl></section>
+        {[(Class::Int, "Live integers, by position"), (Class::Float, "Live floats, by position")].map(chart)}
+    }
+    .into_any()
+}

@@ -1,0 +1,38 @@
+//! A parallel copy: its move graph, and what each place holds after each emitted instruction.
+
+use leptos::prelude::*;
+use regscope_render::{copy_graph, svg};
+use regscope_trace::{CopyRow, CopyView, Program, Text, count};
+
+use super::{Row, table};
+use crate::style::THEME;
+
+pub fn copy(program: Program, copy: &CopyView, width: f32) -> AnyView {
+    let graph = svg::write(&copy_graph::scene(program, copy, width), THEME);
+    let hidden = (copy.hidden_moves > 0).then(|| {
+        let remark = format!("Not drawn: {}.", count(copy.hidden_moves, "other move"));
+        view! { <p class="muted">{remark}</p> }
+    });
+    view! {
+        <div class="copy-graph" role="img" aria-label="The moves as a graph" inner_html=graph />
+        {hidden}
+        {contents(program, copy)}
+    }
+    .into_any()
+}
+
+fn contents(program: Program, copy: &CopyView) -> AnyView {
+    let places = copy.places.iter().map(|&place| program.loc(place));
+    let row = |row: &CopyRow| {
+        let emitted =
+            row.emitted.map_or("at first".into(), |(edit, _)| program.edit(&edit).as_code());
+        let held = row.contents.iter().map(|held| held.map_or("·".into(), |v| program.value(v)));
+        Row {
+            cells: std::iter::once(emitted).chain(held).collect(),
+            current: copy.rows.last().is_some_and(|last| last.step == row.step),
+            step: Some(row.step),
+        }
+    };
+    let columns = std::iter::once(Text::from("Emitted")).chain(places);
+    table("contents", columns.collect(), copy.rows.iter().map(row).collect())
+}

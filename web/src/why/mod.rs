@@ -1,0 +1,108 @@
+//! The panel that answers "why?" for the current step.
+
+mod copy;
+
+use leptos::html;
+use leptos::prelude::*;
+use regscope_trace::{Explanation, Pseudocode, State, Table, Text, WorkList};
+
+use crate::app::App;
+use crate::viewport::Viewport;
+use crate::words::text;
+
+/// The panel's padding, left and right together.
+const PADDING: f32 = 36.0;
+
+pub fn why(app: App) -> AnyView {
+    let panel = NodeRef::<html::Div>::new();
+    let viewport = Viewport::new(move || panel.get().map(Into::into));
+    let width = Memo::new(move |_| viewport.area.get().width - PADDING);
+    view! {
+        <div class="why scroller picture" node_ref=panel tabindex="0" aria-label="Why this step">
+            {move || app.player.with_state(|state| explain(state, width))}
+        </div>
+    }
+    .into_any()
+}
+
+fn explain(state: State, width: Memo<f32>) -> AnyView {
+    let Explanation { kind, heading, sentences, notes, candidates, pseudocode, lists } =
+        state.explanation();
+    let notes = notes.into_iter().map(|note| view! { <li>{text(note)}</li> });
+    view! {
+        <header>
+            <p class="eyebrow">{format!("Step {} · {kind}", state.step)}</p>
+            <h2>{text(heading)}</h2>
+        </header>
+        <p class="reason">{text(Text::join(sentences, " "))}</p>
+        {state.copy().map(|copy| copy::copy(state.program(), &copy, width.get()))}
+        {candidates.map(candidate_table)}
+        <ul class="notes">{notes.collect_view()}</ul>
+        {algorithm(pseudocode)}
+        {(!lists.is_empty()).then(|| work_lists(lists))}
+    }
+    .into_any()
+}
+
+/// A row of a table in this panel.
+struct Row {
+    cells: Vec<Text>,
+    current: bool,
+    /// Where a click goes.
+    step: Option<usize>,
+}
+
+fn table(class: &'static str, columns: Vec<Text>, rows: Vec<Row>) -> AnyView {
+    let head = columns.into_iter().map(|column| view! { <th scope="col">{text(column)}</th> });
+    let row = |Row { cells, current, step }| {
+        let cells = cells.into_iter().map(|cell| view! { <td>{text(cell)}</td> });
+        let step = step.map(|step| step.to_string());
+        view! { <tr class=current.then_some("current") data-step=step>{cells.collect_view()}</tr> }
+    };
+    view! {
+        <div class="table">
+            <table class=class>
+                <thead><tr>{head.collect_view()}</tr></thead>
+                <tbody>{rows.into_iter().map(row).collect_view()}</tbody>
+            </table>
+        </div>
+    }
+    .into_any()
+}
+
+fn candidate_table(Table { columns, rows }: Table) -> AnyView {
+    let rows =
+        rows.into_iter().map(|row| Row { cells: row.cells, current: row.chosen, step: None });
+    table("candidates", columns.into_iter().map(Text::from).collect(), rows.collect())
+}
+
+fn algorithm(Pseudocode { lines, current }: Pseudocode) -> AnyView {
+    let line = |(index, &line): (usize, &&'static str)| {
+        view! { <li class=(current == Some(index)).then_some("current")>{line}</li> }
+    };
+    view! {
+        <section>
+            <h3>"Algorithm"</h3>
+            <ol class="pseudocode">{lines.iter().enumerate().map(line).collect_view()}</ol>
+        </section>
+    }
+    .into_any()
+}
+
+fn work_lists(lists: Vec<WorkList>) -> AnyView {
+    let list = |WorkList { name, items, more }| {
+        let remark = match more {
+            0 => items.is_empty().then(|| "none".to_owned()),
+            more => Some(format!("and {more} more")),
+        };
+        let chips = items.into_iter().map(|item| view! { <span class="chip">{text(item)}</span> });
+        view! { <dt>{name}</dt> <dd>{chips.collect_view()} {remark}</dd> }
+    };
+    view! {
+        <section>
+            <h3>"Work lists"</h3>
+            <dl class="work-lists">{lists.into_iter().map(list).collect_view()}</dl>
+        </section>
+    }
+    .into_any()
+}

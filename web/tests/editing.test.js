@@ -1,0 +1,144 @@
+import assert from "node:assert/strict";
+import { settle } from "../tools/site.js";
+import {
+  choose,
+  click,
+  download,
+  example,
+  openFile,
+  paste,
+  press,
+  regscope,
+  source,
+  visit,
+} from "./support.js";
+
+const MINE = "größe = a + b\nreturn größe\n";
+const PROGRAMS = "Programs and examples";
+
+async function reload(page) {
+  await page.reload();
+  await settle(page);
+}
+
+visit("an error is marked in place, and the last good picture stays", async (page) => {
+  await paste(page, MINE);
+  await page.keyboard.insertText("größe = größe + 1\ngoto nowhere");
+  await settle(page);
+  assert.equal(await page.locator(".source-line.faulty .number").innerText(), "4");
+  assert.equal(await page.locator(".fault").innerText(), "nowhere");
+  assert.match(await page.getByRole("alert").innerText(), /nowhere/);
+  assert.match(await page.locator(".stale .timeline").textContent(), /größe = a \+ b/);
+  await page.getByText("the last picture that worked").waitFor();
+
+  await press(page, "ControlOrMeta+z");
+  assert.equal(await page.locator(".stale, .faulty, [role=alert]").count(), 0);
+});
+
+visit("the text and its options survive a reload", async (page) => {
+  await paste(page, MINE);
+  await click(page, "Fewer registers");
+  await reload(page);
+  assert.equal(await source(page), MINE);
+  assert.equal(await page.locator("output").innerText(), "3 registers");
+});
+
+visit("examples and files never replace the student's text", async (page) => {
+  await paste(page, MINE);
+  await choose(page, PROGRAMS, "Rotate in a loop");
+  assert.equal(await source(page), await example("rotate.tac"));
+  await paste(page, "return 1");
+  await openFile(page, "other.tac", "return 2");
+  await reload(page);
+  await choose(page, PROGRAMS, "My program 1");
+  assert.equal(await source(page), MINE);
+  await choose(page, PROGRAMS, "My program 2");
+  assert.equal(await source(page), "return 1");
+});
+
+visit("a program is deleted only after asking", async (page) => {
+  await paste(page, MINE);
+  await page.getByTitle(PROGRAMS).click();
+  page.once("dialog", (dialog) => dialog.dismiss());
+  await click(page, "Delete");
+  assert.equal(await source(page), MINE);
+  page.once("dialog", (dialog) => dialog.accept());
+  await click(page, "Delete");
+  assert.equal(await page.getByText("My program 1").count(), 0);
+});
+
+visit("two tabs that edit one program keep both texts", async (page) => {
+  await paste(page, MINE);
+  const other = await page.context().newPage();
+  await other.goto(page.url());
+  await paste(other, "return 2");
+  await page.bringToFront();
+  await paste(page, "return 3");
+  const kept = await page.evaluate(() => Object.values(localStorage).join());
+  assert.match(kept, /return 2/);
+  assert.match(kept, /return 3/);
+});
+
+visit("full storage is reported, and the text is still there to download", async (page) => {
+  await page.evaluate(() => {
+    Storage.prototype.setItem = () => {
+      throw new DOMException("full", "QuotaExceededError");
+    };
+  });
+  await paste(page, MINE);
+  await page.getByText("no room to keep your text").waitFor();
+  await choose(page, PROGRAMS, "Rotate in a loop");
+  await choose(page, PROGRAMS, "My program 1");
+  assert.equal(await download(page, "Program"), MINE);
+});
+
+visit("a file as Windows saves it gives the command line's trace", async (page) => {
+  const text = `\ufeff${(await example("gcd.bril")).replaceAll("\n", "\r\n")}`;
+  for (const encoding of ["utf8", "utf16le"]) {
+    const bytes = Buffer.from(text, encoding);
+    await openFile(page, `${encoding}.bril`, bytes);
+    assert.equal(await download(page, "Trace"), regscope(["trace", "-", "--lang", "bril"], bytes));
+  }
+});
+
+visit("a dropped file opens, and its language is shown", async (page) => {
+  const dataTransfer = await page.evaluateHandle(
+    (text) => {
+      const data = new DataTransfer();
+      data.items.add(new File([text], "dropped"));
+      return data;
+    },
+    await example("gcd.bril"),
+  );
+  await page.dispatchEvent("main", "drop", { dataTransfer });
+  await page.getByText("dropped", { exact: true }).waitFor();
+  await click(page, "Edit", "tab");
+  assert.equal(await page.locator(".language").innerText(), "Bril");
+});
+
+visit("a damaged trace is refused, and a wrong one is shown as wrong", async (page) => {
+  const trace = await download(page, "Trace");
+  await openFile(page, "cut.json", trace.slice(0, 900));
+  assert.match(await page.getByRole("alert").innerText(), /Cannot open cut.json: .*not a whole/);
+  assert.equal(await source(page), await example("rotate.tac"));
+
+  const wrong = JSON.parse(trace);
+  wrong.result.edits.at(-1).to = { reg: 2 };
+  await openFile(page, "wrong.json", JSON.stringify(wrong));
+  assert.match(await page.getByRole("alert").innerText(), /allocation is wrong.* reads k/);
+});
+
+visit("markup in a name stays text in every view", async (page) => {
+  const name = '<img src=x onerror="console.error(1)">';
+  const instrs = [
+    { op: "const", dest: name, type: "int", value: 1 },
+    { label: name },
+    { op: "print", args: [name] },
+  ];
+  await paste(page, JSON.stringify({ functions: [{ name: "main", instrs }] }));
+  for (const tab of ["Timeline", "Control flow", "Result"]) {
+    await click(page, tab, "tab");
+    assert.match(await page.locator("section .picture").first().textContent(), /<img src/);
+    assert.equal(await page.locator("main img").count(), 0);
+  }
+});

@@ -1,0 +1,74 @@
+import assert from "node:assert/strict";
+import { readdirSync, readFileSync } from "node:fs";
+import { test } from "node:test";
+import { gzipSync } from "node:zlib";
+import { settle } from "../tools/site.js";
+import { choose, click, download, longProgram, openFile, paste, press, visit } from "./support.js";
+
+const elements = (page) => page.locator("main *").count();
+
+test("the first load is under 700 KB compressed", () => {
+  const entries = readdirSync(new URL("../../dist", import.meta.url), {
+    recursive: true,
+    withFileTypes: true,
+  });
+  const size = (file) => gzipSync(readFileSync(`${file.parentPath}/${file.name}`)).length;
+  const total = entries
+    .filter((entry) => entry.isFile())
+    .reduce((sum, file) => sum + size(file), 0);
+  assert.ok(total < 700_000, `${total} bytes`);
+});
+
+visit("of 12,000 instructions only those in view are drawn, and the view follows", async (page) => {
+  await openFile(page, "long.tac", longProgram(12_000));
+  await press(page, "S");
+  for (const tab of ["Timeline", "Result", "Control flow"]) {
+    await click(page, tab, "tab");
+    assert.match(await page.locator("section .picture").textContent(), /v11999/, tab);
+    assert.ok((await elements(page)) < 5000, tab);
+  }
+});
+
+visit("a function of many blocks shows those around the step", async (page) => {
+  const block = (_, n) => `b${n}: x = x + ${n}\nif x > y goto b${n + 2}\n`;
+  await openFile(
+    page,
+    "blocks.tac",
+    `${Array.from({ length: 400 }, block).join("")}b400: print x\nb401: return x`,
+  );
+  await click(page, "Control flow", "tab");
+  await press(page, "Home", "ArrowRight", "ArrowRight");
+  await page.getByText(/Showing 60 of \d+ blocks/).waitFor();
+  assert.match(await page.locator(".flow").textContent(), /b401:/);
+});
+
+visit(
+  "a long text is edited a part at a time, and nothing outside the part changes",
+  async (page) => {
+    const text = longProgram(12_000);
+    await paste(page, text);
+    await page.getByText("Editing lines 1 to 5000 of 12002").waitFor();
+    await click(page, "Later lines");
+    await page.getByRole("textbox").focus();
+    await page.keyboard.insertText("goto nowhere\n");
+    await settle(page);
+    assert.equal(await download(page, "Program"), text.replace("v5005 =", "goto nowhere\nv5005 ="));
+
+    await click(page, "Earlier lines");
+    await click(page, "Line 5001");
+    assert.equal(await page.locator(".fault").innerText(), "nowhere");
+  },
+);
+
+visit("choosing another program cancels a long run", async (page) => {
+  const file = {
+    name: "long.tac",
+    mimeType: "text/plain",
+    buffer: Buffer.from(longProgram(100_000)),
+  };
+  await page.locator("input[type=file]").setInputFiles(file);
+  await page.getByText("Allocating…").waitFor();
+  await choose(page, "Programs and examples", "Reuse a register");
+  await press(page, "End");
+  assert.match(await page.locator(".summary").innerText(), /no code inserted/);
+});

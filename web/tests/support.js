@@ -1,0 +1,75 @@
+// What the browser tests share. Each test is a new visitor, and fails on any console error.
+
+import assert from "node:assert/strict";
+import { execFileSync } from "node:child_process";
+import { readFile } from "node:fs/promises";
+import { after, test } from "node:test";
+import { settle, startSite } from "../tools/site.js";
+
+const site = await startSite();
+after(site.stop);
+
+export function visit(name, body, options = {}) {
+  test(name, async (t) => {
+    const { page, problems } = await site.visit(options);
+    t.after(() => page.context().close());
+    try {
+      await body(page);
+    } finally {
+      assert.deepEqual(problems, []);
+    }
+  });
+}
+
+export async function press(page, ...keys) {
+  for (const key of keys) await page.keyboard.press(key);
+  await settle(page);
+}
+
+export async function click(page, name, role = "button") {
+  await page.getByRole(role, { name, exact: true }).click();
+  await settle(page);
+}
+
+/** Replaces the editor's text through the clipboard. */
+export async function paste(page, text) {
+  await page.context().grantPermissions(["clipboard-read", "clipboard-write"]);
+  await click(page, "Edit", "tab");
+  await page.evaluate((text) => navigator.clipboard.writeText(text), text);
+  await page.getByRole("textbox").focus();
+  await press(page, "ControlOrMeta+a", "ControlOrMeta+v");
+}
+
+export async function choose(page, menu, title) {
+  await page.getByTitle(menu, { exact: true }).click();
+  await page.locator(".choice").getByText(title, { exact: true }).click();
+  await settle(page);
+}
+
+export async function openFile(page, name, content) {
+  const file = { name, mimeType: "text/plain", buffer: Buffer.from(content) };
+  await page.locator("input[type=file]").setInputFiles(file);
+  await page.locator(".programs, .notice", { hasText: name }).first().waitFor();
+  await settle(page);
+}
+
+export async function download(page, title) {
+  const [file] = await Promise.all([page.waitForEvent("download"), choose(page, "Export", title)]);
+  return readFile(await file.path(), "utf8");
+}
+
+export const heading = (page) => page.locator(".why h2").innerText();
+export const source = (page) => page.locator("textarea").inputValue();
+export const example = (file) =>
+  readFile(new URL(`../../public/examples/${file}`, import.meta.url), "utf8");
+
+/** Runs the command line that `cargo xtask` built, on `input`. */
+export function regscope(args, input) {
+  return execFileSync(process.env.REGSCOPE, args, { input, encoding: "utf8", maxBuffer: 1 << 28 });
+}
+
+/** A straight-line program in which a few values are always live. */
+export function longProgram(lines) {
+  const line = (_, n) => `v${n + 5} = v${n + 4} + v${n}\n`;
+  return `${Array.from({ length: lines }, line).join("")}return v${lines + 4}\n`;
+}
