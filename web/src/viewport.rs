@@ -68,17 +68,18 @@ impl Viewport {
         });
     }
 
-    /// Scrolls `target` into the middle, along each axis on which it is not wholly in view.
+    /// Scrolls `target` into view, along each axis on which it is not wholly in view already.
     pub fn reveal(self, target: Rect) {
         let Some(element) = self.element.try_get_value().flatten() else { return };
         let area = self.area.get_untracked();
-        let start = |from: f32, room: f32, at: f32, size: f32| {
-            let in_view = from <= at && at + size <= from + room;
-            if in_view { from } else { at - (room - size).max(0.0) / 2.0 }
+        // Within `near` of the view it is only nudged in. From further away it is centred.
+        let start = |from: f32, room: f32, at: f32, size: f32, near: f32| {
+            let nudged = from.max(at + size - room).min(at);
+            if (nudged - from).abs() <= near { nudged } else { at - (room - size).max(0.0) / 2.0 }
         };
         element.scroll_to_with_x_and_y(
-            start(area.x, area.width, target.x, target.width).into(),
-            start(area.y, area.height, target.y, target.height).into(),
+            start(area.x, area.width, target.x, target.width, area.width / 2.0).into(),
+            start(area.y, area.height, target.y, target.height, 0.0).into(),
         );
         self.measure();
     }

@@ -123,7 +123,9 @@ visit("a damaged trace is refused, and a wrong one is shown as wrong", async (pa
   assert.equal(await source(page), await example("rotate.tac"));
 
   const wrong = JSON.parse(trace);
-  wrong.result.edits.at(-1).to = { reg: 2 };
+  for (const edit of [wrong.result.edits.at(-1), wrong.events.at(-1).decision.edit.edit]) {
+    edit.to = { reg: 2 };
+  }
   await openFile(page, "wrong.json", JSON.stringify(wrong));
   assert.match(await page.getByRole("alert").innerText(), /allocation is wrong.* reads k/);
 });

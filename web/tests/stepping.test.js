@@ -154,7 +154,7 @@ visit("the register count, the SSA switch and the function picker run it again",
   assert.doesNotMatch(await page.locator(".summary").innerText(), /spill/);
 
   await choose(page, "Programs and examples", "Into SSA form");
-  await page.getByText("φ").first().waitFor();
+  assert.match(await page.locator(".timeline").textContent(), /φ/);
   await click(page, "SSA", "switch");
   assert.equal(await page.getByText("φ").count(), 0);
 

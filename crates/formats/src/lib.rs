@@ -45,13 +45,15 @@ pub fn read(text: &str, language: Language) -> Result<Module> {
     }
 }
 
-/// The text of a file, which is UTF-8, or UTF-16 with a byte-order mark. Every line end becomes
-/// `\n`, as it does in a browser's editor, so that line numbers and spans agree with the page's.
+/// The text of a file, which is UTF-8, or UTF-16 with a byte-order mark.
 pub fn decode(bytes: &[u8]) -> Cow<'_, str> {
-    match encoding_rs::UTF_8.decode(bytes).0 {
-        text if text.contains('\r') => text.replace("\r\n", "\n").replace('\r', "\n").into(),
-        text => text,
-    }
+    unify_line_ends(encoding_rs::UTF_8.decode(bytes).0)
+}
+
+/// Every line end becomes `\n`, as it does in a browser's editor, so that line numbers and spans
+/// agree between the command line and the page.
+pub fn unify_line_ends(text: Cow<'_, str>) -> Cow<'_, str> {
+    if text.contains('\r') { text.replace("\r\n", "\n").replace('\r', "\n").into() } else { text }
 }
 
 fn check_size(text: &str, language: Language) -> Result<()> {

@@ -151,6 +151,24 @@ pub fn elide(mut spans: Vec<Span>, limit: usize) -> Vec<Span> {
     spans
 }
 
+/// Splits `spans` at the last space that leaves at most `limit` characters before it, or at
+/// `limit` if there is none. What fits whole is not split.
+pub fn break_line(spans: Vec<Span>, limit: usize) -> (Vec<Span>, Vec<Span>) {
+    let head: Vec<char> = spans.iter().flat_map(|span| span.text.chars()).take(limit + 1).collect();
+    let space = head.iter().rposition(|&c| c == ' ').filter(|_| head.len() > limit);
+    let (mut keep, mut skip) = space.map_or((limit, limit), |space| (space, space + 1));
+    let (mut first, mut rest) = (Vec::new(), Vec::new());
+    for span in spans {
+        let length = span.text.chars().count();
+        first.push(Span { text: span.text.chars().take(keep).collect(), ..span });
+        rest.push(Span { text: span.text.chars().skip(skip).collect(), ..span });
+        (keep, skip) = (keep.saturating_sub(length), skip.saturating_sub(length));
+    }
+    first.retain(|span| !span.text.is_empty());
+    rest.retain(|span| !span.text.is_empty());
+    (first, rest)
+}
+
 pub fn character_count(spans: &[Span]) -> usize {
     spans.iter().map(|span| span.text.chars().count()).sum()
 }
@@ -248,6 +266,14 @@ impl Item {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_line_breaks_at_its_last_space_that_fits() {
+        let (x, y) = (Span::new("x").value(1), Span::new("yy").value(2));
+        let spans = vec![x.clone(), Span::new(" = "), y.clone()];
+        assert_eq!(break_line(spans.clone(), 5), (vec![x, Span::new(" =")], vec![y]));
+        assert_eq!(break_line(spans.clone(), 6), (spans, vec![]));
+    }
 
     #[test]
     fn eliding_counts_characters_and_keeps_each_span_its_value() {

@@ -16,13 +16,8 @@ pub struct LineIndex {
 }
 
 impl LineIndex {
-    /// Lines end as they do in a text area: at LF, CRLF or CR.
     pub fn new(text: &str) -> LineIndex {
-        let bytes = text.as_bytes();
-        let ends_line = |&at: &usize| {
-            bytes[at] == b'\n' || bytes[at] == b'\r' && bytes.get(at + 1) != Some(&b'\n')
-        };
-        let later = (0..bytes.len()).filter(ends_line).map(|end| end + 1);
+        let later = text.match_indices('\n').map(|(end, _)| end + 1);
         LineIndex { starts: std::iter::once(0).chain(later).collect(), length: text.len() }
     }
 
@@ -70,8 +65,7 @@ impl LineIndex {
 }
 
 pub fn without_line_end(line: &str) -> &str {
-    let line = line.strip_suffix('\n').unwrap_or(line);
-    line.strip_suffix('\r').unwrap_or(line)
+    line.strip_suffix('\n').unwrap_or(line)
 }
 
 fn tokens(line: &str, language: Language, fault: Option<Range<usize>>) -> Vec<AnyView> {

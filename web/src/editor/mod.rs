@@ -155,7 +155,7 @@ impl Editor {
         let part = self.part.get_untracked();
         let before = part.bytes_before..self.index.read().start(line);
         let before = &self.app.library.program.read().text[before];
-        let caret = (before.encode_utf16().count() - before.matches("\r\n").count()) as u32;
+        let caret = before.encode_utf16().count() as u32;
         self.element().set_selection_range(caret, caret).unwrap_throw();
         self.element().focus().unwrap_throw();
         let top = (line - part.first_line) as f32 * LINE_HEIGHT;

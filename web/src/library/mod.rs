@@ -8,7 +8,7 @@ mod examples;
 mod store;
 
 use leptos::prelude::*;
-use regscope_formats::Language;
+use regscope_formats::{Language, unify_line_ends};
 use regscope_trace::Options;
 use serde::{Deserialize, Serialize};
 
@@ -22,6 +22,7 @@ const CURRENT: &str = "regscope.current";
 #[serde(default)]
 pub struct Program {
     pub title: String,
+    /// Its lines end in `\n` alone.
     pub text: String,
     /// What its file said it is, until the text is edited.
     pub language: Option<Language>,
@@ -89,6 +90,7 @@ impl Library {
 
     /// Opens `program` as a draft: a new one, unless one has the same title and text.
     pub fn add(self, program: Program) {
+        let program = Program { text: unify_line_ends(program.text.into()).into(), ..program };
         self.save();
         let is_same = |draft: &Program| draft.title == program.title && draft.text == program.text;
         let twin = self.drafts().into_iter().find(|(_, draft)| is_same(draft));

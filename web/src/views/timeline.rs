@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use leptos::html;
 use leptos::prelude::*;
-use regscope_render::timeline::Timeline;
+use regscope_render::timeline::{Timeline, legend};
 use regscope_render::{Rect, svg};
 use regscope_trace::State;
 
@@ -56,6 +56,7 @@ pub fn timeline(app: App) -> AnyView {
                 inner_html=move || with_layout(&|layout, state| svg::write(&layout.body(state, rows.get()), THEME))
             />
         </div>
+        <div class="status roomy" inner_html=svg::write(&legend(), THEME) />
     }
     .into_any()
 }

@@ -1,6 +1,8 @@
 //! The arrows: hints between values, and moves between registers and slots.
 
-use regscope_core::{Edit, EditKind, HintOutcome, Loc, Place, Point, Value, range_at};
+use regscope_core::{
+    Decision, Edit, EditKind, HintOutcome, Loc, Move, Place, Point, Value, range_at,
+};
 use regscope_trace::{Hint, Phase};
 
 use super::Window;
@@ -15,6 +17,10 @@ struct Arrow {
     y: f32,
     step: usize,
     is_inserted: bool,
+}
+
+fn planned(point: Point, from: Loc, to: Loc, value: Value) -> Edit {
+    Edit { point, from, to, size: 0, value: Some(value), swap: false }
 }
 
 impl Window<'_> {
@@ -98,16 +104,32 @@ impl Window<'_> {
                 .flat_map(|value| self.foreseen(value))
                 .filter(|arrow| arrow.y > reached),
         );
+        arrows.extend(self.announced());
         arrows.sort_by(|a, b| a.y.total_cmp(&b.y));
         for together in arrows.chunk_by(|a, b| a.y == b.y) {
             let spread = (layout.row_height() * 0.7 / together.len() as f32).min(7.0);
-            let named = together.iter().position(|arrow| arrow.step == state.step);
+            let is_current = |arrow: &Arrow| arrow.step == state.step;
+            let named = together.iter().position(is_current);
+            let named = named.filter(|&first| !together[first + 1..].iter().any(is_current));
             let named = named.or((together.len() == 1 && layout.row_height() >= 36.0).then_some(0));
             for (index, arrow) in together.iter().enumerate() {
                 let offset = (index as f32 - (together.len() - 1) as f32 / 2.0) * spread;
                 self.arrow(arrow, arrow.y + offset, named == Some(index));
             }
         }
+    }
+
+    /// What a parallel copy must do, on the step that announces it.
+    fn announced(&self) -> Vec<Arrow> {
+        let Some(&Decision::ParallelCopy { point, ref moves }) = self.state.decision() else {
+            return Vec::new();
+        };
+        let (y, step) = (self.layout.y_of_point(self.state, point), self.state.step);
+        let arrow = |wanted: &Move| {
+            let edit = planned(point, wanted.from, wanted.to, wanted.value);
+            Arrow { edit, y, step, is_inserted: false }
+        };
+        moves.iter().map(arrow).collect()
     }
 
     /// The moves that the value's splits call for, where it changes place while it is live.
@@ -129,14 +151,7 @@ impl Window<'_> {
             range_at(state.replay.ranges(value), at).filter(|range| range.start < at)?;
             let (from, to) =
                 loc(before.place).zip(loc(after.place)).filter(|(from, to)| from != to)?;
-            let edit = Edit {
-                point: Point::Before(at.inst()),
-                from,
-                to,
-                size: 0,
-                value: Some(value),
-                swap: false,
-            };
+            let edit = planned(Point::Before(at.inst()), from, to, value);
             Some(Arrow {
                 edit,
                 y: self.layout.y(state, at),
@@ -174,7 +189,7 @@ impl Window<'_> {
         let program = state.program();
         let tooltip = match arrow.is_inserted {
             true => format!("{} ({word} {})", program.edit(&edit), program.point(edit.point)),
-            false => format!("A {word} that this split calls for"),
+            false => format!("A {word} that will be needed here"),
         };
         let is_current = arrow.step == state.step;
         let is_provisional = !arrow.is_inserted && state.phase() == Some(Phase::Copies);
@@ -197,9 +212,15 @@ impl Window<'_> {
             item.value(edit.value.map(|value| value.0)).step(arrow.step as u32).tooltip(&tooltip);
         }
         if is_named {
-            let away = if to_x > from_x { -1.0 } else { 1.0 }
-                * (bulge + if edit.swap { 12.0 } else { 9.0 });
-            let at = ((from_x + to_x) / 2.0, y + away);
+            // Always above, since the bar that an arrow leads to has its name just below.
+            let rise = if edit.swap {
+                bulge + 3.0
+            } else if to_x > from_x {
+                bulge
+            } else {
+                0.0
+            };
+            let at = ((from_x + to_x) / 2.0, y - rise - 9.0);
             self.scene
                 .text(at, word, Font::sans(11.0).bold().centred())
                 .fill(paint)

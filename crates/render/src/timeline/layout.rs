@@ -11,6 +11,8 @@ pub(super) const CODE_FONT: Font = Font::mono(13.0);
 const MARGIN: f32 = 14.0;
 const GROUP_GAP: f32 = 22.0;
 const PRESSURE_WIDTH: f32 = 76.0;
+/// A view this narrow is a phone's, and is short too.
+const NARROW: f32 = 500.0;
 const MOST_SLOTS: usize = 16;
 /// Loops deeper than this share a bracket's column.
 pub(super) const DEEPEST_BRACKET: u32 = 4;
@@ -73,9 +75,10 @@ impl Timeline {
         let depth =
             replay.loops().iter().map(|found| found.depth).max().unwrap_or(0).min(DEEPEST_BRACKET);
         let digits = (2 * rows).to_string().len().max(2);
+        let tallest = if available < NARROW { 30.0 } else { 48.0 };
         let mut timeline = Self {
             rows,
-            row_height: (540.0 / rows as f32).floor().clamp(28.0, 48.0),
+            row_height: (540.0 / rows as f32).floor().clamp(28.0, tallest),
             width: 0.0,
             numbers_right: MARGIN
                 + depth as f32 * BRACKET_PITCH
@@ -137,19 +140,22 @@ impl Timeline {
         };
         self.code_characters = code_characters;
         let mut left = self.code_left() + CODE_FONT.width(code_characters) + 10.0;
-        let mut group = |count: usize, pitch: f32, title_width: f32| {
+        let mut group = |count: usize, pitch: f32, title_width: f32, gap: f32| {
             let lanes = Lanes { left, pitch, count };
-            left += (count as f32 * pitch).max(title_width) + between(12.0, GROUP_GAP);
+            left += (count as f32 * pitch).max(title_width) + between(12.0, gap);
             lanes
         };
         self.values = group(
             self.value_lanes.count + usize::from(self.value_lanes.left_out > 0),
             value_pitch,
             50.0,
+            GROUP_GAP,
         );
-        self.registers = group(self.shown_registers.len(), between(19.0, 42.0), 70.0);
-        self.slots = group(self.shown_slots.len(), between(17.0, 42.0), 42.0);
-        self.pressure = group(1, PRESSURE_WIDTH, 0.0);
+        // The gap after the registers holds the words "spill" and "reload".
+        self.registers =
+            group(self.shown_registers.len(), between(19.0, 42.0), 70.0, 2.0 * GROUP_GAP);
+        self.slots = group(self.shown_slots.len(), between(17.0, 42.0), 42.0, GROUP_GAP);
+        self.pressure = group(1, PRESSURE_WIDTH, 0.0, 0.0);
         self.width = self.pressure.extent().1 + MARGIN;
     }
 

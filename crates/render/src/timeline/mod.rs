@@ -9,12 +9,14 @@ mod bars;
 mod header;
 mod lanes;
 mod layout;
+mod legend;
 mod pressure;
 mod rows;
 #[cfg(test)]
 mod tests;
 
 pub use layout::Timeline;
+pub use legend::legend;
 
 use regscope_core::{Decision, Id, Inst, LinkOutcome, Pos, Range, Value};
 use regscope_trace::{Focus, State};

@@ -1,13 +1,15 @@
 //! What runs across the rows: backgrounds, the code, and the brackets of loops.
 
 use regscope_core::{Id, Loc, Range};
-use regscope_trace::number;
+use regscope_trace::{Text, number};
 
 use super::Window;
 use super::layout::{BRACKET_PITCH, CODE_FONT, DEEPEST_BRACKET};
 use crate::names::spans;
-use crate::scene::{character_count, elide};
+use crate::scene::{break_line, character_count, elide};
 use crate::{Font, Paint, Path, Point, Rect};
+
+const SMALLEST_ONE_LINE: f32 = 11.5;
 
 impl Window<'_> {
     pub(super) fn backgrounds(&mut self) {
@@ -58,25 +60,27 @@ impl Window<'_> {
                 .fill(Paint::Muted);
             let is_label = inst == program.function.label(program.function.block_of(inst));
             let (indent, font) = if is_label { (0, CODE_FONT.bold()) } else { (2, CODE_FONT) };
-            let line = program.line(inst);
-            let (whole, spans) = (line.to_string(), spans(line));
-            // A long line is set smaller before it is cut short.
-            let room = font.width(layout.code_characters - indent);
-            let size =
-                (font.size * room / font.width(character_count(&spans))).clamp(10.5, font.size);
-            let (font, fits) =
-                (Font { size, ..font }, (room / Font { size, ..font }.width(1) + 0.01) as usize);
-            let is_cut = character_count(&spans) > fits;
-            let item = self.scene.spans(
-                (layout.code_left() + CODE_FONT.width(indent), y),
-                elide(spans, fits),
-                font,
-            );
-            if is_cut {
-                item.tooltip(whole);
-            }
+            let at = Point::new(layout.code_left() + CODE_FONT.width(indent), y);
+            self.code(at, program.line(inst), font, font.width(layout.code_characters - indent));
         }
         self.loop_brackets();
+    }
+
+    /// A line too long for `room` is set smaller, then on two lines, and at last cut short.
+    fn code(&mut self, at: Point, line: Text, font: Font, room: f32) {
+        let (whole, spans) = (line.to_string(), spans(line));
+        let size = (font.size * room / font.width(character_count(&spans))).min(font.size);
+        if size >= SMALLEST_ONE_LINE {
+            self.scene.spans(at, spans, Font { size, ..font });
+            return;
+        }
+        let font = Font { size: (0.38 * self.layout.row_height()).min(font.size), ..font };
+        let fits = (room / font.width(1)) as usize;
+        let (first, rest) = break_line(spans, fits);
+        let down = Point::new(0.0, if rest.is_empty() { 0.0 } else { 0.6 * font.size });
+        self.scene.spans(at - down, first, font).tooltip(&whole);
+        let indent = Point::new(font.width(2), 0.0);
+        self.scene.spans(at + down + indent, elide(rest, fits - 2), font).tooltip(whole);
     }
 
     fn loop_brackets(&mut self) {
