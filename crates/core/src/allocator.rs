@@ -106,7 +106,7 @@ impl Allocator {
             return Err(Refusal::NotAnAlternative.into());
         }
         let Self { machine, loops, liveness, intervals, pieces, placement, allocation, .. } = self;
-        let facts = Facts { function, machine, loops, liveness, intervals };
+        let facts = Facts { function, machine, loops, intervals };
         Ok(match self.phase {
             Phase::Loops => {
                 loops.find(function);
@@ -140,7 +140,7 @@ impl Allocator {
 
     fn begin_next_phase(&mut self, function: &Function) -> Result<(), Error> {
         let Self { machine, loops, liveness, intervals, pieces, placement, allocation, .. } = self;
-        let facts = Facts { function, machine, loops, liveness, intervals };
+        let facts = Facts { function, machine, loops, intervals };
         self.phase = match self.phase {
             Phase::Loops => {
                 liveness.start(function);
@@ -155,7 +155,7 @@ impl Allocator {
             }
             Phase::Intervals => {
                 intervals.reserve_pinned(function)?;
-                let facts = Facts { function, machine, loops, liveness, intervals };
+                let facts = Facts { function, machine, loops, intervals };
                 require_registers(facts)?;
                 pieces.start(function, intervals);
                 match self.algorithm {
@@ -178,7 +178,7 @@ impl Allocator {
                 }
             }
             Phase::Hints => {
-                self.linear_scan.start(facts);
+                self.linear_scan.start(facts, pieces);
                 Phase::Scan
             }
             Phase::Scan | Phase::Local | Phase::Poletto | Phase::Colouring => {
@@ -191,6 +191,7 @@ impl Allocator {
                 Phase::Slots
             }
             Phase::Slots => {
+                placement.locate_operands(facts, &mut allocation.operands);
                 self.copies.start(facts, placement, &self.stores.placed);
                 Phase::Copies
             }

@@ -59,8 +59,8 @@ pub(crate) struct Intervals {
     pub reserved: Vec<Reservation>,
     /// Every register that is reserved somewhere.
     pub ever_reserved: RegSet,
-    /// The instructions with a tied input, copies included, last first.
-    pub ties: Vec<Inst>,
+    /// The instructions with a clobber, or a fixed, tied, early or late operand, last first.
+    pub constrained: Vec<Inst>,
     /// All ranges as the walk found them: by the instruction where they start, last first.
     pub found_ranges: Vec<(Value, Range)>,
     found_uses: Vec<(Value, Use)>,
@@ -72,7 +72,7 @@ impl Intervals {
     pub fn start(&mut self, function: &Function) {
         self.reserved.clear();
         self.ever_reserved = RegSet::EMPTY;
-        self.ties.clear();
+        self.constrained.clear();
         self.found_ranges.clear();
         self.found_uses.clear();
         self.open_until.reset(function.values().len(), CLOSED);
@@ -84,7 +84,7 @@ impl Intervals {
     pub fn step<O: Observer>(
         &mut self,
         function: &Function,
-        liveness: &mut Liveness,
+        liveness: &Liveness,
         observer: &mut O,
     ) -> bool {
         if self.is_walked() {
@@ -98,10 +98,12 @@ impl Intervals {
         let extent = function.extent(block);
         let already_found = self.found_ranges.len();
 
-        liveness.for_each_change(function, block, |value| match self.open_until[value] {
-            CLOSED => self.open_until[value] = extent.end,
-            _ => self.close(value, extent.end, extent.end),
-        });
+        for &value in &liveness.changes[block] {
+            match self.open_until[value] {
+                CLOSED => self.open_until[value] = extent.end,
+                _ => self.close(value, extent.end, extent.end),
+            }
+        }
         let last = extent.end.previous();
         for edge in function.outgoing(block) {
             for &input in function.phi_inputs(edge) {
@@ -141,14 +143,18 @@ impl Intervals {
     /// The value's uses from `pos` on.
     #[inline]
     pub fn uses_from(&self, value: Value, pos: Pos) -> &[Use] {
-        let uses = &self.uses[value];
-        &uses[uses.partition_point(|mention| mention.pos < pos)..]
+        match &self.uses[value] {
+            uses @ [first, ..] if first.pos >= pos => uses,
+            uses => &uses[uses.partition_point(|mention| mention.pos < pos)..],
+        }
     }
 
     #[inline]
     pub fn uses_within(&self, value: Value, range: Range) -> &[Use] {
-        let uses = self.uses_from(value, range.start);
-        &uses[..uses.partition_point(|mention| mention.pos < range.end)]
+        match self.uses_from(value, range.start) {
+            uses @ [.., last] if last.pos < range.end => uses,
+            uses => &uses[..uses.partition_point(|mention| mention.pos < range.end)],
+        }
     }
 
     #[inline]
@@ -156,15 +162,15 @@ impl Intervals {
         let operands = function.operands(inst);
         let first_use = self.found_uses.len();
         let mut is_plain = function.clobbers(inst).is_empty();
-        for &operand in operands.iter().filter(|operand| operand.is_def()) {
-            self.found_uses.push((operand.value, mention(inst, operand)));
-            self.close(operand.value, operand.position(inst), inst.next().before());
-            is_plain &= operand.access == Access::Def && !operand.is_moved();
-        }
-        for &operand in operands.iter().filter(|operand| !operand.is_def()) {
-            let read = mention(inst, operand);
-            self.read(function, operand.value, read, read.pos.next());
-            is_plain &= operand.access == Access::Use && !operand.is_moved();
+        for &operand in operands {
+            let mention = mention(inst, operand);
+            if mention.is_def {
+                self.found_uses.push((operand.value, mention));
+                self.close(operand.value, mention.pos, inst.next().before());
+            } else {
+                self.read(function, operand.value, mention, mention.pos.next());
+            }
+            is_plain &= matches!(operand.access, Access::Def | Access::Use) && !operand.is_moved();
         }
         if !is_plain {
             self.walk_constraints(function, inst, first_use);
@@ -184,10 +190,11 @@ impl Intervals {
             let other_end = Use { pos, is_def: false, ..mention(inst, operand) };
             self.found_uses.push((operand.value, other_end));
         }
-        self.found_uses[first_use..].sort_by_key(|(_, mention)| std::cmp::Reverse(mention.pos));
-        if operands.iter().any(|operand| operand.constraint == Constraint::Tied) {
-            self.ties.push(inst);
+        let uses = &mut self.found_uses[first_use..];
+        if !uses.is_sorted_by(|later, earlier| later.1.pos >= earlier.1.pos) {
+            uses.sort_by_key(|(_, mention)| std::cmp::Reverse(mention.pos));
         }
+        self.constrained.push(inst);
         for reservation in reservations(function, inst).into_iter().rev() {
             if !reservation.regs.is_empty() {
                 self.ever_reserved |= reservation.regs;

@@ -3,221 +3,218 @@
 //! One step visits one block and applies `in = use ∪ (out − def)`, where `out` is the union of
 //! its successors' `in`. Passes run from the last block to the first, skipping blocks whose
 //! successors have not changed. A phi's input is a use at the end of the block that supplies it.
-//! Only values that cross a block boundary ("globals") take up a bit in the sets.
+//!
+//! Only values that cross a block boundary ("globals") take part, 128 at a time, so that each
+//! set is one machine word or two. A later batch visits only the blocks where its values live,
+//! which keeps time and memory in step with the size of the answer.
 
-use super::sparse_set::{Accumulator, Word};
-use crate::index::Span;
-use crate::{Block, Decision, Function, Id, IndexVec, Observer, Value};
+use super::stale_blocks::StaleBlocks;
+use crate::{Block, Decision, Function, Groups, Id, IndexVec, Observer, Value};
 
+type Bits = u128;
+const BATCH: u32 = Bits::BITS;
 const NONE: u32 = u32::MAX;
 
+/// One block's sets, for the current batch.
 #[derive(Clone, Copy, Debug, Default)]
 struct BlockSets {
-    /// Globals read before any definition in the block, in `used`.
-    uses: Span,
-    /// Globals defined in the block, in `defined`.
-    defs: Span,
-    /// In `words`.
-    live_in: Span,
+    used: Bits,
+    defined: Bits,
+    live_in: Bits,
+    live_out: Bits,
+}
+
+/// A block's first mention of a global, which decides whether the block uses or defines it.
+#[derive(Clone, Copy, Debug)]
+struct Mention {
+    block: Block,
+    bit: u8,
+    is_def: bool,
+}
+
+#[derive(Clone, Copy, Debug)]
+struct Batch(u32);
+
+impl Id for Batch {
+    fn new(index: usize) -> Self {
+        Self(index as u32)
+    }
+
+    fn index(self) -> usize {
+        self.0 as usize
+    }
 }
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Liveness {
+    /// For each block, the values that are live either out of it or into the next block of the
+    /// layout, but not both: there a range of their interval starts or ends.
+    pub changes: Groups<Block, Value>,
+    found_changes: Vec<(Block, Value)>,
+    /// What the finished batches found: a block, a batch, and the members live into the block.
+    found: Vec<(Block, u32, Bits)>,
+
     globals: Vec<Value>,
-    bit_of: IndexVec<Value, u32>,
-    /// The last block seen to read or define each value.
-    seen_in: IndexVec<Value, u32>,
+    /// Each value's number among the globals, and the last block seen to mention it.
+    numbers: IndexVec<Value, (u32, Block)>,
+    first_mentions: Vec<(Block, Value, bool)>,
+    found_mentions: Vec<(Batch, Mention)>,
+    mentions: Groups<Batch, Mention>,
+
+    batch: u32,
     sets: IndexVec<Block, BlockSets>,
-    used: Vec<u32>,
-    defined: Vec<u32>,
-    words: Vec<Word>,
-    set: Accumulator,
-    /// One bit for each block that must be visited again.
-    stale: Vec<u64>,
-    /// This pass has dealt with every block from here on.
-    cursor: usize,
-    pass: u32,
+    /// The blocks where something is live in this batch.
+    reached: Vec<Block>,
+    stale: StaleBlocks,
 }
 
 impl Liveness {
     pub fn start(&mut self, function: &Function) {
-        let blocks = function.blocks().len();
         self.globals.clear();
-        self.bit_of.reset(function.values().len(), NONE);
-        self.seen_in.reset(function.values().len(), NONE);
-        self.sets.clear();
-        self.used.clear();
-        self.defined.clear();
-        self.words.clear();
-        for block in function.blocks() {
-            self.summarise(function, block);
+        self.numbers.reset(function.values().len(), (NONE, Block(NONE)));
+        self.first_mentions.clear();
+        function.blocks().for_each(|block| self.summarise(function, block));
+
+        self.found_mentions.clear();
+        for &(block, value, is_def) in &self.first_mentions {
+            let number = self.numbers[value].0;
+            if number != NONE {
+                let mention = Mention { block, bit: (number % BATCH) as u8, is_def };
+                self.found_mentions.push((Batch(number / BATCH), mention));
+            }
         }
-        self.keep_global_defs();
-        self.set.reset(self.globals.len());
-        self.stale.clear();
-        self.stale.resize(blocks.div_ceil(64), u64::MAX);
-        self.stale[(blocks - 1) / 64] >>= blocks.wrapping_neg() % 64;
-        (self.cursor, self.pass) = (blocks, 1);
+        self.mentions.fill_reversed(self.batches() as usize, &self.found_mentions);
+
+        self.found.clear();
+        self.found_changes.clear();
+        self.reached.clear();
+        // One more, as the neighbour of the last block.
+        self.sets.reset(function.blocks().len() + 1, BlockSets::default());
+        self.stale.fill(function.blocks().len());
+        self.begin_batch(0);
     }
 
     /// Visits one block. Gives `false` when nothing is left to change.
     #[inline]
     pub fn step<O: Observer>(&mut self, function: &Function, observer: &mut O) -> bool {
-        let Some(block) = self.next_stale_block() else { return false };
-        let BlockSets { uses, defs, live_in: old } = self.sets[block];
-        self.accumulate_live_out(function, block);
-        self.defined[defs.range()].iter().for_each(|&bit| self.set.remove(Word::single(bit)));
-        self.used[uses.range()].iter().for_each(|&bit| self.set.add(Word::single(bit)));
-
-        // Sets only grow, so the block has changed if anything remains without the old set.
-        self.words[old.range()].iter().for_each(|&word| self.set.remove(word));
-        let start = self.words.len();
-        self.words.extend(self.set.drain());
-        let added = Span::new(start, self.words.len());
-        observer.decided(|| {
-            let mut added: Vec<_> = self.values_in(added).collect();
-            added.sort_unstable();
-            Decision::LiveIn { block, pass: self.pass, added }
-        });
-        if self.words.len() > start {
-            self.grow(block, added);
-            for &edge in function.incoming(block) {
-                let source = function.source(edge).index();
-                self.stale[source / 64] |= 1 << (source % 64);
+        loop {
+            let Some(block) = self.stale.pop() else {
+                self.finish_batch();
+                if self.batch + 1 == self.batches() {
+                    self.changes.fill_reversed(function.blocks().len(), &self.found_changes);
+                    return false;
+                }
+                self.begin_batch(self.batch + 1);
+                continue;
+            };
+            let added = self.visit(function, block);
+            // Past the first batch, a visit that finds nothing is not worth a step of its own.
+            if added != 0 || self.batch == 0 {
+                observer.decided(|| {
+                    let mut added: Vec<_> = members(&self.globals, self.batch, added).collect();
+                    added.sort_unstable();
+                    Decision::LiveIn { block, pass: self.stale.pass, added }
+                });
+                return true;
             }
         }
-        true
     }
 
+    /// Gives the values that are newly live into the block.
+    #[inline]
+    fn visit(&mut self, function: &Function, block: Block) -> Bits {
+        let successors = function.outgoing(block).map(|edge| function.target(edge));
+        let live_out = successors.fold(0, |out, successor| out | self.sets[successor].live_in);
+        let sets = &mut self.sets[block];
+        let live_in = sets.used | live_out & !sets.defined;
+        let added = live_in & !sets.live_in;
+        if sets.live_in | sets.live_out == 0 && live_in | live_out != 0 {
+            self.reached.push(block);
+        }
+        (sets.live_in, sets.live_out) = (live_in, live_out);
+        if added != 0 {
+            function.incoming(block).iter().for_each(|&edge| self.stale.add(function.source(edge)));
+        }
+        added
+    }
+
+    /// What has been found so far. This searches all of it, so it is not for inner loops.
     pub fn live_in(&self, block: Block) -> impl Iterator<Item = Value> {
-        self.values_in(self.sets[block].live_in)
+        let current = (block, self.batch, self.sets[block].live_in);
+        let sets = self.found.iter().copied().chain([current]).filter(move |set| set.0 == block);
+        sets.flat_map(|(_, batch, bits)| members(&self.globals, batch, bits))
     }
 
-    #[inline]
-    pub fn is_live_in(&self, block: Block, value: Value) -> bool {
-        let words = &self.words[self.sets[block].live_in.range()];
-        let bit = self.bit_of[value];
-        bit != NONE && words.iter().any(|word| word.intersects(Word::single(bit)))
+    fn batches(&self) -> u32 {
+        (self.globals.len() as u32).div_ceil(BATCH).max(1)
     }
 
-    /// Calls `visit` with each value that is live either out of `block` or into the next block
-    /// of the layout, but not both: there a range of its interval starts or ends.
-    #[inline]
-    pub fn for_each_change(&mut self, function: &Function, block: Block, visit: impl FnMut(Value)) {
-        self.accumulate_live_out(function, block);
-        if let Some(next) = self.sets.get(block.index() + 1) {
-            self.words[next.live_in.range()].iter().for_each(|&word| self.set.toggle(word));
-        }
-        let globals = &self.globals;
-        self.set.drain().flat_map(Word::members).map(|bit| globals[bit as usize]).for_each(visit);
-    }
-
-    fn values_in(&self, words: Span) -> impl Iterator<Item = Value> {
-        let bits = self.words[words.range()].iter().flat_map(|word| word.members());
-        bits.map(|bit| self.globals[bit as usize])
-    }
-
-    #[inline]
-    fn accumulate_live_out(&mut self, function: &Function, block: Block) {
-        for edge in function.outgoing(block) {
-            let live_in = self.sets[function.target(edge)].live_in;
-            self.words[live_in.range()].iter().for_each(|&word| self.set.add(word));
+    fn begin_batch(&mut self, batch: u32) {
+        self.batch = batch;
+        for &Mention { block, bit, is_def } in &self.mentions[Batch(batch)] {
+            if is_def {
+                self.sets[block].defined |= 1 << bit;
+            } else {
+                self.sets[block].used |= 1 << bit;
+                self.stale.add(block);
+            }
         }
     }
 
-    /// Joins `added`, which ends `words`, to the block's set.
-    fn grow(&mut self, block: Block, added: Span) {
-        let old = self.sets[block].live_in;
-        if !old.range().is_empty() {
-            self.words[old.range()].iter().for_each(|&word| self.set.add(word));
-            self.words.drain(added.range()).for_each(|word| self.set.add(word));
-            self.words.extend(self.set.drain());
+    /// Keeps the batch's results, and empties the sets that it touched.
+    fn finish_batch(&mut self) {
+        let mut note_changes = |block, bits| {
+            let values = members(&self.globals, self.batch, bits);
+            values.for_each(|value| self.found_changes.push((block, value)));
+        };
+        for &block in &self.reached {
+            let BlockSets { live_in, live_out, .. } = self.sets[block];
+            self.found.push((block, self.batch, live_in));
+            note_changes(block, live_out ^ self.sets[Block(block.0 + 1)].live_in);
+            if let Some(previous) = block.0.checked_sub(1).map(Block)
+                && self.sets[previous].live_in | self.sets[previous].live_out == 0
+            {
+                note_changes(previous, live_in);
+            }
         }
-        let new = Span::new(added.start as usize, self.words.len());
-        if new.range().len() == old.range().len() {
-            self.words.copy_within(new.range(), old.start as usize);
-            self.words.truncate(new.start as usize);
-        } else {
-            self.sets[block].live_in = new;
+        let mentioning = self.mentions[Batch(self.batch)].iter().map(|mention| mention.block);
+        for block in self.reached.drain(..).chain(mentioning) {
+            self.sets[block] = BlockSets::default();
         }
     }
 
-    #[inline]
-    fn next_stale_block(&mut self) -> Option<Block> {
-        let block = self.last_stale_before(self.cursor).or_else(|| {
-            self.pass += 1;
-            self.last_stale_before(self.sets.len())
-        })?;
-        self.stale[block / 64] &= !(1 << (block % 64));
-        self.cursor = block;
-        Some(Block::new(block))
-    }
-
-    #[inline]
-    fn last_stale_before(&self, limit: usize) -> Option<usize> {
-        let last = limit.checked_sub(1)?;
-        let mut index = last / 64;
-        let mut bits = self.stale[index] & u64::MAX >> (63 - last % 64);
-        while bits == 0 {
-            index = index.checked_sub(1)?;
-            bits = self.stale[index];
-        }
-        Some(index * 64 + bits.ilog2() as usize)
-    }
-
-    /// Lists the block's uses as bits, and for now its definitions as values.
     fn summarise(&mut self, function: &Function, block: Block) {
-        let (first_use, first_def) = (self.used.len(), self.defined.len());
-        function.phis(block).iter().for_each(|&phi| self.note_def(block, phi));
+        function.phis(block).iter().for_each(|&phi| self.note(function, block, phi, true));
         for inst in function.insts_of(block) {
-            let operands = function.operands(inst);
-            for operand in operands.iter().filter(|operand| !operand.is_def()) {
-                self.note_use(function, block, operand.value);
-            }
-            for operand in operands.iter().filter(|operand| operand.is_def()) {
-                self.note_def(block, operand.value);
+            // Results are listed first, but written last.
+            for operand in function.operands(inst).iter().rev() {
+                self.note(function, block, operand.value, operand.is_def());
             }
         }
         for edge in function.outgoing(block) {
-            function.phi_inputs(edge).iter().for_each(|&v| self.note_use(function, block, v));
+            function.phi_inputs(edge).iter().for_each(|&v| self.note(function, block, v, false));
         }
-        self.sets.push(BlockSets {
-            uses: Span::new(first_use, self.used.len()),
-            defs: Span::new(first_def, self.defined.len()),
-            live_in: Span::default(),
-        });
     }
 
     #[inline]
-    fn note_def(&mut self, block: Block, value: Value) {
-        self.seen_in[value] = block.0;
-        self.defined.push(value.0);
-    }
-
-    #[inline]
-    fn note_use(&mut self, function: &Function, block: Block, value: Value) {
-        if self.seen_in[value] == block.0 || function.values()[value].is_literal() {
+    fn note(&mut self, function: &Function, block: Block, value: Value, is_def: bool) {
+        let (number, seen_in) = &mut self.numbers[value];
+        if std::mem::replace(seen_in, block) == block {
             return;
         }
-        self.seen_in[value] = block.0;
-        if self.bit_of[value] == NONE {
-            self.bit_of[value] = self.globals.len() as u32;
+        if !is_def && *number == NONE && !function.values()[value].is_literal() {
+            *number = self.globals.len() as u32;
             self.globals.push(value);
         }
-        self.used.push(self.bit_of[value]);
+        self.first_mentions.push((block, value, is_def));
     }
+}
 
-    /// Now that all globals are known, turns the listed definitions into bits.
-    fn keep_global_defs(&mut self) {
-        let mut kept = 0;
-        for sets in self.sets.iter_mut() {
-            let start = kept;
-            for index in sets.defs.range() {
-                let bit = self.bit_of[Value(self.defined[index])];
-                self.defined[kept] = bit;
-                kept += usize::from(bit != NONE);
-            }
-            sets.defs = Span::new(start, kept);
-        }
-    }
+#[inline]
+fn members(globals: &[Value], batch: u32, mut bits: Bits) -> impl Iterator<Item = Value> {
+    std::iter::from_fn(move || {
+        let bit = (bits != 0).then(|| bits.trailing_zeros())?;
+        bits &= bits - 1;
+        Some(globals[(batch * BATCH + bit) as usize])
+    })
 }

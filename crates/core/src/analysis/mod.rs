@@ -4,7 +4,7 @@ mod intervals;
 mod liveness;
 mod loops;
 mod pinned;
-mod sparse_set;
+mod stale_blocks;
 
 pub use intervals::{Reservation, Use, reservations};
 pub use loops::{Loop, Loops};
@@ -12,7 +12,7 @@ pub use loops::{Loop, Loops};
 pub(crate) use intervals::Intervals;
 pub(crate) use liveness::Liveness;
 
-use crate::{Function, Machine};
+use crate::{Block, Function, Machine, Value, range_at};
 
 /// The function, the machine and the finished analyses, as the later phases see them.
 #[derive(Clone, Copy)]
@@ -20,6 +20,19 @@ pub(crate) struct Facts<'a> {
     pub function: &'a Function,
     pub machine: &'a Machine,
     pub loops: &'a Loops,
-    pub liveness: &'a Liveness,
+
     pub intervals: &'a Intervals,
+}
+
+impl Facts<'_> {
+    /// Whether `value` enters the block from outside, rather than being one of its phis.
+    #[inline]
+    pub fn is_live_in(self, block: Block, value: Value) -> bool {
+        let start = self.function.extent(block).start;
+        let is_phi = || {
+            self.intervals.uses_from(value, start).first().is_some_and(|first| first.pos == start)
+        };
+        range_at(&self.intervals.ranges[value], start)
+            .is_some_and(|range| range.start < start || !is_phi())
+    }
 }

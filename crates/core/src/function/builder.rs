@@ -30,7 +30,7 @@ impl FunctionBuilder {
         value
     }
 
-    /// Adds an instruction to the current block.
+    /// Adds an instruction to the current block. Its results come first among its operands.
     ///
     /// # Panics
     /// If no block has been begun.

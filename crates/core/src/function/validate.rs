@@ -101,6 +101,7 @@ fn validate_block(function: &Function, block: Block) -> Rule {
 
 fn validate_inst(function: &Function, inst: Inst) -> Rule {
     let operands = function.operands(inst);
+    require(operands.is_sorted_by_key(|op| !op.is_def()), "its results must be listed first")?;
     let (mut fixed_inputs, mut fixed_results) = (RegSet::EMPTY, RegSet::EMPTY);
     for &operand in operands {
         let info = function.values[operand.value];

@@ -1,22 +1,22 @@
 //! When no register is free: spill whoever is needed last, the current piece or another.
 
 use super::lists::Inactive;
-use super::split::Cutoff;
+use super::split::{Cutoff, last_use, needs_register};
 use super::{Action, Candidate, Current, CutCause, EvictRule, Obstacle, SpillRule};
 use crate::position::range_at;
-use crate::{Error, Observer, PieceId, Pos, Range, Refusal, Reg, RegSet};
+use crate::{Error, Observer, PieceId, Pos, Range, Refusal, Reg, RegSet, Reservation, Use};
 use std::cmp::Reverse;
 
-impl Current<'_> {
+impl<'a> Current<'a> {
     pub(super) fn allocate_blocked(&self) -> Result<Action, Error> {
         let Some(first_use) = self.first_use() else { return Ok(Action::Spill(SpillRule::Unused)) };
-        let hinted: RegSet = self.hinted_registers().collect();
-        let furthest = (self.regs.iter().map(|reg| self.next_use(reg)))
+        let (hinted, lasting) = (self.hinted_set(), self.lasting_registers());
+        let furthest = (lasting.iter().map(|reg| self.next_use(reg, lasting)))
             .filter(|candidate| candidate.usable)
             .max_by_key(|&Candidate { reg, score, .. }| {
                 (score, self.holds_constant(reg), hinted.contains(reg), Reverse(reg))
             });
-        let needed_now = self.needs_register(self.value, self.position());
+        let needed_now = needs_register(self.uses, self.position());
         match furthest {
             Some(Candidate { reg, score, .. }) if needed_now || score > first_use => {
                 Ok(Action::Evict(reg, EvictRule::FurthestUse))
@@ -32,21 +32,35 @@ impl Current<'_> {
     /// Where the current piece first gains from a register. An instruction that can read the
     /// slot right here gains nothing from a reload.
     pub(super) fn first_use(&self) -> Option<Pos> {
-        let uses = self.facts.intervals.uses_within(self.value, self.span).iter();
+        let uses = self.uses.iter().take_while(|mention| mention.pos < self.span.end);
         let mut wanting = uses.filter(|mention| mention.wants_register());
         wanting
             .find(|mention| mention.needs_register || mention.pos > self.position())
             .map(|u| u.pos)
     }
 
+    /// The registers that no instruction takes away before the piece has had some good of them.
+    pub(super) fn lasting_registers(&self) -> RegSet {
+        let too_soon =
+            |fixed: &&Reservation| self.cutoff(fixed.pos).is_none_or(|cut| !cut.reaches_a_use);
+        self.scan
+            .fixed_conflicts
+            .iter()
+            .filter(too_soon)
+            .fold(self.regs, |regs, fixed| regs - fixed.regs)
+    }
+
     /// When `reg` is next needed by a piece that would have to give it up, or by an instruction.
-    pub(super) fn next_use(&self, reg: Reg) -> Candidate {
-        let usable = self.can_evict(reg).is_ok_and(|cutoff| cutoff.reaches_a_use);
+    #[inline]
+    pub(super) fn next_use(&self, reg: Reg, lasting: RegSet) -> Candidate {
         let fixed = self.fixed_conflict(reg);
-        let (mut score, mut obstacle) = match self.scan.lists.active(reg) {
-            Some(active) => self.next_use_of_active(active),
-            None => (Pos::NEVER, Obstacle::None),
-        };
+        let (mut score, mut obstacle, mut usable) =
+            (Pos::NEVER, Obstacle::None, lasting.contains(reg));
+        if let Some(active) = self.scan.lists.active(reg) {
+            let (past, ahead) = self.uses_around(active, self.position());
+            usable &= !needs_register(ahead, self.position());
+            (score, obstacle) = self.next_use_of_active(active, past, ahead);
+        }
         if fixed < score {
             (score, obstacle) = (fixed, Obstacle::Fixed);
         }
@@ -55,7 +69,9 @@ impl Current<'_> {
             if inactive.resumes >= limit {
                 break;
             }
-            let needed = self.meets(inactive, limit).map(|pos| self.wanted_at(inactive.piece, pos));
+            let needed = self.meets(inactive, limit).map(|pos| {
+                self.next_wanted(inactive.piece, self.uses_around(inactive.piece, pos).1)
+            });
             if let Some(needed) = needed
                 && (needed < score || obstacle == Obstacle::None)
             {
@@ -66,25 +82,33 @@ impl Current<'_> {
     }
 
     /// A use earlier in a loop comes round again, so it counts as one at the loop's end.
-    fn next_use_of_active(&self, active: PieceId) -> (Pos, Obstacle) {
+    #[inline]
+    fn next_use_of_active(&self, active: PieceId, past: &[Use], ahead: &[Use]) -> (Pos, Obstacle) {
         let (piece, position) = (self.pieces[active], self.position());
-        let next = self.wanted_at(active, position);
+        let next = self.next_wanted(active, ahead);
         let mut loops = self.facts.loops.around(self.facts.function.block_at(position));
         if let Some(Range { start, end }) = loops.next().map(|innermost| innermost.extent)
             && next >= end
             && piece.span.end >= end
-            && self.last_use(piece.value, Range { start, end: position }).is_some()
+            && last_use(past, start).is_some()
         {
             return (end.previous(), Obstacle::NextIteration(active));
         }
         (next, Obstacle::Active(active))
     }
 
-    /// The piece's first use from `pos` on that wants a register.
-    fn wanted_at(&self, piece: PieceId, pos: Pos) -> Pos {
-        let piece = self.pieces[piece];
-        let uses = self.facts.intervals.uses_from(piece.value, pos).iter();
-        let mut within = uses.take_while(|mention| mention.pos < piece.span.end);
+    /// The uses of the piece's value before `pos`, and from there on.
+    #[inline]
+    fn uses_around(&self, piece: PieceId, pos: Pos) -> (&'a [Use], &'a [Use]) {
+        let uses = &self.facts.intervals.uses[self.pieces[piece].value];
+        uses.split_at(uses.partition_point(|mention| mention.pos < pos))
+    }
+
+    /// The first of `uses` that is in the piece and wants a register.
+    #[inline]
+    fn next_wanted(&self, piece: PieceId, uses: &[Use]) -> Pos {
+        let mut within =
+            uses.iter().take_while(|mention| mention.pos < self.pieces[piece].span.end);
         within.find(|mention| mention.wants_register()).map_or(Pos::NEVER, |mention| mention.pos)
     }
 
@@ -97,10 +121,10 @@ impl Current<'_> {
     /// How long the current piece could keep `reg` if all other pieces left it.
     pub(super) fn can_evict(&self, reg: Reg) -> Result<Cutoff, Refusal> {
         let at = self.position();
-        if let Some(value) = self.scan.lists.active(reg).map(|active| self.pieces[active].value)
-            && self.needs_register(value, at)
+        if let Some(active) = self.scan.lists.active(reg)
+            && needs_register(self.uses_around(active, at).1, at)
         {
-            return Err(Refusal::Needed { value, at });
+            return Err(Refusal::Needed { value: self.pieces[active].value, at });
         }
         let at = self.fixed_conflict(reg);
         self.cutoff(at).ok_or(Refusal::Reserved { reg, at })
@@ -130,8 +154,8 @@ impl Current<'_> {
     /// Sends an active piece to memory, as long after its last use as stays outside loops.
     fn spill_active(&mut self, active: PieceId, observer: &mut impl Observer) {
         let (piece, position) = (self.pieces[active], self.position());
-        let held = Range { start: piece.span.start, end: position };
-        let in_memory = match self.last_use(piece.value, held) {
+        let (past, ahead) = self.uses_around(active, position);
+        let in_memory = match last_use(past, piece.span.start) {
             // It has had no good of its register, so it need never have had it.
             None => active,
             Some(last_use) => {
@@ -141,7 +165,7 @@ impl Current<'_> {
                 self.split(active, latest, hoisted, CutCause::Evicted, observer)
             }
         };
-        self.spill(in_memory, position, observer);
+        self.spill(in_memory, ahead, position, observer);
     }
 
     /// Requeues an inactive piece from the start of the range where it meets the current piece.

@@ -1,7 +1,7 @@
 //! The first attempt: find the current piece a register that nobody has to give up.
 
 use super::lists::Inactive;
-use super::{Action, Current, HintSource, Obstacle, TakeRule};
+use super::{Action, Current, Obstacle, TakeRule};
 use crate::position::{ending_after, first_overlap};
 use crate::{Observer, Pos, Range, Reg, RegSet, Reservation};
 
@@ -9,8 +9,12 @@ impl Current<'_> {
     /// `available` are the registers that are unoccupied and meet no fixed interval.
     #[inline]
     pub(super) fn try_free_register(&self, available: RegSet) -> Option<Action> {
-        let is_free = |&reg: &Reg| available.contains(reg) && self.inactive_conflict(reg).is_none();
-        if let Some(reg) = self.hinted_registers().find(is_free) {
+        let lent = self.scan.lists.lent;
+        let is_free = |&reg: &Reg| {
+            available.contains(reg)
+                && (!lent.contains(reg) || self.inactive_conflict(reg).is_none())
+        };
+        if let Some(reg) = self.hinted_registers().into_iter().flatten().find(is_free) {
             return Some(Action::Take(reg, TakeRule::Hinted));
         }
         let first_free = |regs: RegSet| {
@@ -29,7 +33,7 @@ impl Current<'_> {
 
     /// The register that stays free longest, if that is long enough to reach a use.
     fn longest_free(&self) -> Option<Reg> {
-        let hinted: RegSet = self.hinted_registers().collect();
+        let hinted = self.hinted_set();
         let unoccupied = (self.regs - self.scan.lists.occupied).iter();
         let (free_until, _, std::cmp::Reverse(reg)) = unoccupied
             .map(|reg| (self.free_until(reg).0, hinted.contains(reg), std::cmp::Reverse(reg)))
@@ -49,25 +53,22 @@ impl Current<'_> {
         (regs & self.scan.reserved).filter(|reg| self.scan.reserved_for[reg] != self.value)
     }
 
-    /// The piece's hints, strongest first. The register is missing if a target never had one.
-    #[inline]
-    pub(super) fn hints(&self) -> [Option<(HintSource, Option<Reg>)>; 4] {
+    /// The register of each kind of hint, in the order of [`super::HintSource`].
+    #[inline(always)]
+    pub(super) fn hinted_registers(&self) -> [Option<Reg>; 4] {
         let hints = &self.scan.hints.of;
-        let wishes = hints[self.value];
-        let first = self.facts.intervals.uses_from(self.value, self.position()).first();
-        let arrives = first.filter(|first| first.is_def && first.pos == self.position());
-        let fixed = |source, reg: Option<Reg>| reg.map(|reg| (source, Some(reg)));
+        let wishes = &hints[self.value];
+        let definition = self.uses.first().filter(|first| first.pos == self.position());
         [
-            fixed(HintSource::Arrives, arrives.and_then(|def| def.fixed)),
-            fixed(HintSource::Earlier, wishes.last_reg),
-            wishes.target.map(|target| (HintSource::Value(target), hints[target].last_reg)),
-            fixed(HintSource::Destination, wishes.destination),
+            definition.and_then(|definition| definition.fixed),
+            wishes.last_reg,
+            wishes.target.and_then(|target| hints[target].last_reg),
+            wishes.destination,
         ]
     }
 
-    #[inline]
-    pub(super) fn hinted_registers(&self) -> impl Iterator<Item = Reg> {
-        self.hints().into_iter().filter_map(|hint| hint?.1)
+    pub(super) fn hinted_set(&self) -> RegSet {
+        self.hinted_registers().into_iter().flatten().collect()
     }
 
     /// The first position where the current piece cannot have `reg`, and why not.
@@ -104,8 +105,7 @@ impl Current<'_> {
     pub(super) fn meets(&self, inactive: Inactive, limit: Pos) -> Option<Pos> {
         let other = self.pieces[inactive.piece];
         let window = Range { start: inactive.resumes, end: limit.min(other.span.end) };
-        let ranges = &self.facts.intervals.ranges;
-        first_overlap(&ranges[self.value], &ranges[other.value], window)
+        first_overlap(self.ranges, &self.facts.intervals.ranges[other.value], window)
     }
 
     #[inline]
@@ -126,7 +126,7 @@ impl Current<'_> {
         scan.fixed_conflicts.clear();
         let mut clear = self.regs;
         let mut ahead = &intervals.reserved[scan.fixed_passed..];
-        let mut ranges = &intervals.ranges[self.value];
+        let mut ranges = self.ranges;
         while let [fixed, rest @ ..] = ahead
             && fixed.pos < self.span.end
             && !(clear & intervals.ever_reserved).is_empty()
@@ -137,7 +137,7 @@ impl Current<'_> {
                 continue;
             }
             if !(clear & fixed.regs).is_empty() {
-                scan.fixed_conflicts.push(*fixed);
+                scan.fixed_conflicts.push(Reservation { regs: clear & fixed.regs, ..*fixed });
                 clear = clear - fixed.regs;
             }
             ahead = rest;

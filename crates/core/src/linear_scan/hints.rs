@@ -6,7 +6,7 @@
 
 use crate::analysis::{Facts, Intervals};
 use crate::position::range_at;
-use crate::{Constraint, Decision, Function, IndexVec, Observer, Reg, Value};
+use crate::{Constraint, Decision, Function, IndexVec, Inst, Observer, Pieces, Reg, Value};
 use serde::{Deserialize, Serialize};
 
 /// Walking a chain is cut short here, or a phi with n inputs could take n² steps.
@@ -71,12 +71,22 @@ impl Hints {
     pub fn start(&mut self, Facts { function, intervals, .. }: Facts) {
         self.of.reset(function.values().len(), Wishes::default());
         self.pending.clear();
-        for &inst in &intervals.ties {
+        for &inst in &intervals.constrained {
             let operands = function.operands(inst);
-            let cause = if function.is_copy(inst) { LinkCause::Copy } else { LinkCause::Tied };
-            let input = operands.iter().find(|operand| operand.constraint == Constraint::Tied);
-            self.pending.extend(input.map(|input| (cause, operands[0].value, input.value)));
+            for operand in operands.iter().filter(|operand| !operand.is_def()) {
+                match operand.constraint {
+                    Constraint::Fixed(reg) => self.wish_for(intervals, inst, operand.value, reg),
+                    Constraint::Tied if function.is_copy(inst) => {
+                        self.pending.push((LinkCause::Copy, operands[0].value, operand.value));
+                    }
+                    Constraint::Tied => {
+                        self.pending.push((LinkCause::Tied, operands[0].value, operand.value))
+                    }
+                    _ => {}
+                }
+            }
         }
+        self.pending.dedup();
         let first_phi = self.pending.len();
         for edge in function.edges() {
             let pairs = function.phi_pairs(edge);
@@ -87,6 +97,13 @@ impl Hints {
         self.pending.retain(|&(_, result, input)| result != input && !values[input].is_literal());
         if !function.pinned().is_empty() {
             self.wish_for_pinned(function);
+        }
+    }
+
+    /// A value that ends its life in a fixed register would best be there all along.
+    fn wish_for(&mut self, intervals: &Intervals, inst: Inst, value: Value, reg: Reg) {
+        if intervals.span(value).end == inst.reads() {
+            self.of[value].destination = Some(reg);
         }
     }
 
@@ -137,30 +154,37 @@ impl Hints {
     ///
     /// Among intervals that start together the hinted go first, before another can take their
     /// register, and then the shorter. A hint's target always starts strictly earlier.
-    pub(super) fn order(&mut self, intervals: &Intervals, order: &mut Vec<Value>) {
+    pub(super) fn order(&mut self, intervals: &Intervals, pieces: &Pieces, order: &mut Vec<Value>) {
         order.clear();
-        let found = intervals.found_ranges.iter();
-        order.extend(found.filter(|&&(v, r)| intervals.ranges[v][0] == r).map(|&(v, _)| v));
-        let same_inst = |&a: &Value, &b: &Value| {
-            intervals.ranges[a][0].start.inst() == intervals.ranges[b][0].start.inst()
-        };
-        for together in order.chunk_by_mut(same_inst).filter(|together| together.len() > 1) {
+        let span = |value| pieces[Pieces::first(value)].span;
+        let mut together = (Inst(u32::MAX), 0);
+        for &(value, range) in &intervals.found_ranges {
+            if span(value).start != range.start {
+                continue;
+            }
+            if range.start.inst() != together.0 {
+                self.break_ties(&mut order[together.1..], pieces);
+                together = (range.start.inst(), order.len());
+            }
+            order.push(value);
+            let Wishes { target, destination, .. } = self.of[value];
+            if let Some(target) = target.map(|target| &mut self.of[target])
+                && target.claimant.is_none()
+            {
+                target.claimant = Some(value);
+                target.destination = target.destination.or(destination);
+            }
+        }
+        self.break_ties(&mut order[together.1..], pieces);
+    }
+
+    #[inline]
+    fn break_ties(&self, together: &mut [Value], pieces: &Pieces) {
+        if together.len() > 1 {
             together.sort_unstable_by_key(|&value| {
-                let span = intervals.span(value);
+                let span = pieces[Pieces::first(value)].span;
                 std::cmp::Reverse((span.start, self.of[value].target.is_none(), span.end, value))
             });
-        }
-        for &value in order.iter() {
-            let last_use = intervals.uses[value].last().filter(|mention| !mention.is_def);
-            let wishes = &mut self.of[value];
-            wishes.destination = last_use.and_then(|read| read.fixed).or(wishes.destination);
-            let Wishes { target, destination, .. } = *wishes;
-            if let Some(target) = target
-                && self.of[target].claimant.is_none()
-            {
-                self.of[target].claimant = Some(value);
-                self.of[target].destination = destination.or(self.of[target].destination);
-            }
         }
     }
 }

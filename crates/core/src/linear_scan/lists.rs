@@ -6,9 +6,17 @@
 
 use crate::analysis::Intervals;
 use crate::position::ending_after;
-use crate::{PerReg, PieceId, Pieces, Pos, Reg, RegSet, Value};
+use crate::{PerReg, Piece, PieceId, Pieces, Pos, Reg, RegSet, Value};
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
+
+#[derive(Clone, Copy, Debug, Default)]
+struct Active {
+    piece: PieceId,
+    /// Where its current range ends, and whether another follows.
+    until: Pos,
+    goes_on: bool,
+}
 
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Inactive {
@@ -25,9 +33,7 @@ pub(super) struct WorkLists {
     tails: BinaryHeap<Reverse<(Pos, PieceId)>>,
     /// The registers with an active piece.
     pub occupied: RegSet,
-    active: PerReg<PieceId>,
-    /// Where the active piece's current range ends.
-    active_until: PerReg<Pos>,
+    active: PerReg<Active>,
     /// The registers with inactive pieces.
     pub lent: RegSet,
     /// Soonest to resume last.
@@ -79,7 +85,7 @@ impl WorkLists {
 
     #[inline]
     pub fn active(&self, reg: Reg) -> Option<PieceId> {
-        self.occupied.contains(reg).then(|| self.active[reg])
+        self.occupied.contains(reg).then(|| self.active[reg].piece)
     }
 
     /// The register's inactive pieces, soonest to resume first.
@@ -91,23 +97,41 @@ impl WorkLists {
     /// Retires what is over at `position`, parks what is in a hole, and wakes what resumes.
     #[inline]
     pub fn advance(&mut self, position: Pos, pieces: &Pieces, intervals: &Intervals) {
-        for reg in (self.occupied | self.lent).filter(|reg| self.due[reg] <= position).iter() {
-            if let Some(piece) = self.active(reg)
-                && self.active_until[reg] <= position
-            {
+        for reg in self.due_at(position).iter() {
+            let active = self.active[reg];
+            if self.occupied.contains(reg) && active.until <= position {
                 self.occupied.remove(reg);
-                self.enlist(reg, piece, position, pieces, intervals);
+                if active.goes_on {
+                    self.resume(reg, active.piece, position, pieces, intervals);
+                }
             }
-            while let Some(woken) = self.inactive[reg].pop_if(|next| next.resumes <= position) {
-                self.enlist(reg, woken.piece, position, pieces, intervals);
+            if self.lent.contains(reg) {
+                while let Some(woken) = self.inactive[reg].pop_if(|next| next.resumes <= position) {
+                    self.resume(reg, woken.piece, position, pieces, intervals);
+                }
+                self.refresh(reg);
             }
-            self.refresh(reg);
         }
     }
 
-    /// Puts a piece that holds `reg` on the list where it belongs at `position`.
+    /// Compares sixteen registers at a time, which compiles to a few vector instructions.
     #[inline]
-    pub fn enlist(
+    fn due_at(&self, position: Pos) -> RegSet {
+        let engaged = self.occupied | self.lent;
+        let mut due = 0;
+        for (group, positions) in self.due.0.as_chunks::<16>().0.iter().enumerate() {
+            if (engaged.0 >> (16 * group)) as u16 != 0 {
+                let bits = positions
+                    .iter()
+                    .rfold(0_u16, |bits, &at| bits << 1 | u16::from(at <= position));
+                due |= u64::from(bits) << (16 * group);
+            }
+        }
+        engaged & RegSet(due)
+    }
+
+    /// Puts a piece that holds `reg` on the list where it belongs at `position`, if any.
+    fn resume(
         &mut self,
         reg: Reg,
         piece: PieceId,
@@ -115,20 +139,30 @@ impl WorkLists {
         pieces: &Pieces,
         intervals: &Intervals,
     ) {
-        let end = pieces[piece].span.end;
-        if end <= position {
+        let Piece { value, span, .. } = pieces[piece];
+        if span.end <= position {
             return;
         }
-        let range = ending_after(&intervals.ranges[pieces[piece].value], position)[0];
+        let range = ending_after(&intervals.ranges[value], position)[0];
         if range.start <= position {
-            self.occupied.insert(reg);
-            (self.active[reg], self.active_until[reg]) = (piece, range.end.min(end));
+            self.activate(reg, piece, range.end, span.end);
         } else {
             let list = &mut self.inactive[reg];
             let index = list.partition_point(|other| other.resumes > range.start);
             list.insert(index, Inactive { resumes: range.start, piece });
+            self.lent.insert(reg);
         }
-        self.refresh(reg);
+    }
+
+    #[inline]
+    pub fn activate(&mut self, reg: Reg, piece: PieceId, range_end: Pos, piece_end: Pos) {
+        let until = range_end.min(piece_end);
+        self.occupied.insert(reg);
+        self.active[reg] = Active { piece, until, goes_on: until < piece_end };
+        self.due[reg] = until;
+        if self.lent.contains(reg) {
+            self.refresh(reg);
+        }
     }
 
     pub fn remove_active(&mut self, reg: Reg) {
@@ -143,7 +177,7 @@ impl WorkLists {
 
     #[inline]
     fn refresh(&mut self, reg: Reg) {
-        let ends = if self.occupied.contains(reg) { self.active_until[reg] } else { Pos::NEVER };
+        let ends = if self.occupied.contains(reg) { self.active[reg].until } else { Pos::NEVER };
         if let Some(next) = self.inactive[reg].last() {
             self.lent.insert(reg);
             self.due[reg] = ends.min(next.resumes);
@@ -161,7 +195,7 @@ impl WorkLists {
         }
         let tails = self.tails.iter().map(|&Reverse((_, tail))| tail);
         ScanLists {
-            active: sorted(self.occupied.iter().map(|reg| self.active[reg])),
+            active: sorted(self.occupied.iter().map(|reg| self.active[reg].piece)),
             inactive: sorted(self.lent.iter().flat_map(|reg| self.inactive(reg)).map(|i| i.piece)),
             unhandled: sorted(self.fresh.iter().map(|&value| Pieces::first(value)).chain(tails)),
         }

@@ -17,9 +17,10 @@ pub use hints::{Link, LinkCause, LinkOutcome};
 pub use lists::ScanLists;
 
 use crate::analysis::Facts;
+use crate::position::ending_after;
 use crate::{
     Choice, Decision, Error, Observer, PerReg, PieceId, Pieces, Pos, Range, Refusal, RegSet,
-    Reservation, Value,
+    Reservation, Use, Value,
 };
 use hints::Hints;
 use lists::WorkLists;
@@ -46,14 +47,17 @@ struct Current<'a> {
     piece: PieceId,
     value: Value,
     span: Range,
+    /// The value's ranges and uses, from the piece's start on.
+    ranges: &'a [Range],
+    uses: &'a [Use],
     /// The registers that this value's class may have.
     regs: RegSet,
 }
 
 impl LinearScan {
-    pub fn start(&mut self, facts: Facts) {
+    pub fn start(&mut self, facts: Facts, pieces: &Pieces) {
         self.lists.clear();
-        self.hints.order(facts.intervals, &mut self.lists.fresh);
+        self.hints.order(facts.intervals, pieces, &mut self.lists.fresh);
         if !facts.function.pinned().is_empty() {
             self.lists.fresh.retain(|&value| facts.function.values()[value].pinned().is_none());
         }
@@ -74,7 +78,10 @@ impl LinearScan {
         let (value, span) = (pieces[piece].value, pieces[piece].span);
         self.lists.advance(span.start, pieces, facts.intervals);
         let regs = facts.machine.allocatable.of_class(facts.function.values()[value].class);
-        let mut current = Current { facts, scan: self, pieces, piece, value, span, regs };
+        let ranges = ending_after(&facts.intervals.ranges[value], span.start);
+        let uses = facts.intervals.uses_from(value, span.start);
+        let mut current =
+            Current { facts, scan: self, pieces, piece, value, span, ranges, uses, regs };
 
         let available = current.find_fixed_conflicts();
         let action = match choice {
@@ -91,7 +98,7 @@ impl LinearScan {
         match action {
             Action::Take(reg, rule) => current.take(reg, rule, observer),
             Action::Evict(reg, _) => current.evict(reg, observer),
-            Action::Spill(_) => current.spill(piece, span.start, observer),
+            Action::Spill(_) => current.spill(piece, uses, span.start, observer),
         }
         let claimant = current.reserve_for_claimant();
         if let Some(report) = report {
@@ -117,7 +124,7 @@ impl Current<'_> {
     fn obey(&self, choice: Choice) -> Result<Action, Refusal> {
         let at = self.position();
         match choice {
-            Choice::Spill if self.needs_register(self.value, at) => {
+            Choice::Spill if split::needs_register(self.uses, at) => {
                 Err(Refusal::Needed { value: self.value, at })
             }
             Choice::Spill => Ok(Action::Spill(SpillRule::Supplied)),

@@ -3,7 +3,7 @@
 //! A decision stops at the first register that will do. The report asks the same questions of
 //! every register, before the decision changes anything.
 
-use super::{Action, Candidate, Current, HintOutcome, HintVerdict, ScanDecision};
+use super::{Action, Candidate, Current, HintOutcome, HintSource, HintVerdict, ScanDecision};
 use crate::{Pos, Reg, RegSet};
 
 impl Current<'_> {
@@ -22,10 +22,21 @@ impl Current<'_> {
             }
         }
         if !is_take {
-            candidates.extend(self.regs.iter().map(|reg| self.next_use(reg)));
+            let lasting = self.lasting_registers();
+            candidates.extend(self.regs.iter().map(|reg| self.next_use(reg, lasting)));
         }
-        let verdict =
-            |(source, reg)| HintVerdict { source, reg, outcome: self.hint_outcome(reg, action) };
+        let target = self.scan.hints.of[self.value].target.map(HintSource::Value);
+        let sources = [
+            Some(HintSource::Arrives),
+            Some(HintSource::Earlier),
+            target,
+            Some(HintSource::Destination),
+        ];
+        let verdict = |(source, reg): (Option<HintSource>, Option<Reg>)| {
+            // A target that had no register is worth reporting; the other kinds just do not apply.
+            let source = source.filter(|_| reg.is_some() || source == target)?;
+            Some(HintVerdict { source, reg, outcome: self.hint_outcome(reg, action) })
+        };
         ScanDecision {
             piece: self.piece,
             action,
@@ -33,7 +44,7 @@ impl Current<'_> {
             reserved: self.reserved_for_others(free),
             candidates,
             first_use: if is_take { None } else { self.first_use() },
-            hints: self.hints().into_iter().flatten().map(verdict).collect(),
+            hints: sources.into_iter().zip(self.hinted_registers()).filter_map(verdict).collect(),
             claimant: None,
             cuts: Vec::new(),
         }

@@ -2,7 +2,7 @@
 
 use super::{Current, Cut, CutCause};
 use crate::position::range_at;
-use crate::{Observer, PieceId, Place, Pos, Range, Reg, Use, Value};
+use crate::{Observer, PieceId, Place, Pos, Range, Reg, Use};
 
 /// How the current piece would leave a register that is free only for a while.
 #[derive(Clone, Copy, Debug)]
@@ -18,23 +18,21 @@ impl Current<'_> {
     /// The latest cut that gets the piece out of a register that is free until `limit`.
     /// `None` if it could not have that register even for a moment.
     pub(super) fn cutoff(&self, limit: Pos) -> Option<Cutoff> {
-        let (start, intervals) = (self.position(), self.facts.intervals);
-        let starts_range = |pos| {
-            range_at(&intervals.ranges[self.value], pos).is_some_and(|range| range.start == pos)
-        };
+        let start = self.position();
+        let starts_range = |pos| range_at(self.ranges, pos).is_some_and(|range| range.start == pos);
         let (at, to_memory) = if limit <= start {
             return None;
         } else if limit >= self.span.end || !limit.is_mid_instruction() || starts_range(limit) {
             (limit.min(self.span.end), false)
         } else if limit.inst().reads() > start {
             (limit.inst().reads(), false)
-        } else if self.needs_register(self.value, limit) || starts_range(start) {
+        } else if needs_register(self.uses, limit) || starts_range(start) {
             // A result written early has not been stored, so it cannot leave mid-instruction.
             return None;
         } else {
             (limit, true)
         };
-        let reaches_a_use = self.last_use(self.value, Range { start, end: at }).is_some();
+        let reaches_a_use = self.uses.iter().take_while(|it| it.pos < at).any(Use::wants_register);
         Some(Cutoff { at, reaches_a_use, to_memory })
     }
 
@@ -46,36 +44,49 @@ impl Current<'_> {
         }
         self.pieces.assign(self.piece, Place::Reg(reg), observer);
         self.scan.hints.of[self.value].last_reg = Some(reg);
-        self.scan.lists.enlist(reg, self.piece, self.span.start, self.pieces, self.facts.intervals);
+        self.scan.lists.activate(
+            reg,
+            self.piece,
+            self.ranges[0].end,
+            self.pieces[self.piece].span.end,
+        );
     }
 
     fn cut_off(&mut self, limit: Pos, observer: &mut impl Observer) {
         let Cutoff { at, to_memory, .. } = self.cutoff(limit).expect("the register is usable");
-        let last_use = self.last_use(self.value, Range { start: self.position(), end: at });
-        let after = last_use.unwrap_or(self.position());
+        let (before, later) = self.uses.split_at(self.uses.partition_point(|it| it.pos < at));
+        let after = last_use(before, self.position()).unwrap_or(self.position());
         let hoisted = self.facts.loops.hoist(self.facts.function, after, at);
         let tail = self.split(self.piece, at, hoisted, CutCause::RegisterEnds, observer);
         if to_memory {
-            self.spill(tail, at, observer);
+            self.spill(tail, later, at, observer);
         } else {
             self.scan.lists.requeue(tail, self.pieces);
         }
     }
 
     /// Puts `piece` in memory until it next wants a register, which must be later than `after`.
-    pub(super) fn spill(&mut self, piece: PieceId, after: Pos, observer: &mut impl Observer) {
+    /// `uses` are its value's from there on.
+    pub(super) fn spill(
+        &mut self,
+        piece: PieceId,
+        uses: &[Use],
+        after: Pos,
+        observer: &mut impl Observer,
+    ) {
         self.pieces.assign(piece, Place::Memory, observer);
         let rest = Range { start: after.next(), end: self.pieces[piece].span.end };
-        let uses = self.facts.intervals.uses_within(self.pieces[piece].value, rest);
-        if let Some((at, hoisted)) = self.second_chance(uses, after) {
+        if let Some((at, hoisted)) = self.second_chance(uses, rest) {
             let tail = self.split(piece, at, hoisted, CutCause::SecondChance, observer);
             self.scan.lists.requeue(tail, self.pieces);
         }
     }
 
     /// The first of `uses` that is worth a register, and the start of a loop to reload before.
-    fn second_chance(&self, uses: &[Use], after: Pos) -> Option<(Pos, Option<Pos>)> {
-        uses.iter().enumerate().find_map(|(index, mention)| {
+    fn second_chance(&self, uses: &[Use], within: Range) -> Option<(Pos, Option<Pos>)> {
+        let after = within.start.previous();
+        let ahead = uses.iter().enumerate().skip_while(|(_, mention)| mention.pos <= after);
+        ahead.take_while(|(_, mention)| mention.pos < within.end).find_map(|(index, mention)| {
             if mention.is_def {
                 return Some((mention.pos, None));
             }
@@ -86,7 +97,8 @@ impl Current<'_> {
                 return None;
             }
             let hoisted = self.facts.loops.hoist(self.facts.function, after, mention.pos);
-            let read_again = uses.get(index + 1).is_some_and(|next| !next.is_def);
+            let read_again =
+                uses.get(index + 1).is_some_and(|next| !next.is_def && next.pos < within.end);
             (mention.needs_register || read_again || hoisted.is_some())
                 .then_some((inst.reads(), hoisted))
         })
@@ -107,17 +119,17 @@ impl Current<'_> {
         }
         tail
     }
+}
 
-    /// Whether the instruction at `pos` needs what `value` holds there to be in a register.
-    pub(super) fn needs_register(&self, value: Value, pos: Pos) -> bool {
-        let uses = self.facts.intervals.uses_from(value, pos).iter();
-        uses.take_while(|mention| mention.pos.inst() == pos.inst())
-            .any(|mention| mention.needs_register && (!mention.is_def || mention.pos == pos))
-    }
+/// Whether the instruction at `pos` needs what the value holds there to be in a register.
+/// `uses` start at that instruction, or in it.
+pub(super) fn needs_register(uses: &[Use], pos: Pos) -> bool {
+    let mut here = uses.iter().take_while(|mention| mention.pos.inst() == pos.inst());
+    here.any(|it| it.needs_register && (it.pos == pos || it.pos > pos && !it.is_def))
+}
 
-    /// The value's last use within `range` that wants a register.
-    pub(super) fn last_use(&self, value: Value, range: Range) -> Option<Pos> {
-        let uses = self.facts.intervals.uses_within(value, range);
-        uses.iter().rfind(|mention| mention.wants_register()).map(|mention| mention.pos)
-    }
+/// The last of `uses` that wants a register, if that is not before `start`.
+pub(super) fn last_use(uses: &[Use], start: Pos) -> Option<Pos> {
+    let mut latest_first = uses.iter().rev().take_while(|mention| mention.pos >= start);
+    latest_first.find(|mention| mention.wants_register()).map(|mention| mention.pos)
 }

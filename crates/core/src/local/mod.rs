@@ -213,7 +213,7 @@ impl Local {
             let tenant = self.file.tenants[reg];
             let mut edges = function.outgoing(function.block_of(self.inst));
             tenant.is_dirty
-                && edges.any(|edge| facts.liveness.is_live_in(function.target(edge), tenant.value))
+                && edges.any(|edge| facts.is_live_in(function.target(edge), tenant.value))
         });
         let held = self.file.describe(facts, occupied, pos);
         occupied.iter().for_each(|reg| self.file.release(reg, pos));

@@ -1,7 +1,8 @@
 //! The finished pieces, arranged to answer "where is this value at that position?" quickly.
 
+use crate::analysis::Facts;
 use crate::index::Span;
-use crate::{IndexVec, Loc, Piece, Pieces, Place, Pos, Value};
+use crate::{IndexVec, Loc, Operand, Piece, Pieces, Place, Pos, Value};
 
 #[derive(Clone, Copy, Debug)]
 struct Entry {
@@ -77,6 +78,29 @@ impl Placement {
     #[inline]
     pub fn resolve(&self, value: Value, place: Place) -> Loc {
         place.reg().map_or(self.home(value), Loc::Reg)
+    }
+
+    /// Lists the value's own place for each operand, before any fixed or tied one is moved.
+    pub fn locate_operands(&self, Facts { function, intervals, .. }: Facts, places: &mut Vec<Loc>) {
+        let first =
+            |operand: &Operand| self.resolve(operand.value, self.entries[operand.value].first);
+        places.extend(function.all_operands().iter().map(first));
+        for &value in &self.split {
+            let mut parts = self.parts(value);
+            for mention in intervals.uses_from(value, parts[0].span.end) {
+                while parts[0].span.end <= mention.pos {
+                    parts = &parts[1..];
+                }
+                let inst = mention.pos.inst();
+                for (operand, place) in
+                    function.operands(inst).iter().zip(&mut places[function.operand_range(inst)])
+                {
+                    if operand.value == value && operand.position(inst) == mention.pos {
+                        *place = self.resolve(value, parts[0].place);
+                    }
+                }
+            }
+        }
     }
 
     #[inline]

@@ -137,7 +137,7 @@ impl Stores {
     fn follow_edges(&mut self, facts: Facts, placement: &Placement, value: Value, block: Block) {
         for edge in facts.function.outgoing(block) {
             let target = facts.function.target(edge);
-            if self.entered_by[target] == Some(value) || !facts.liveness.is_live_in(target, value) {
+            if self.entered_by[target] == Some(value) || !facts.is_live_in(target, value) {
                 continue;
             }
             let start = facts.function.extent(target).start;

@@ -1,4 +1,4 @@
-//! Walks the function, gives each operand its place, and gathers the moves at each point.
+//! Walks the function, and gathers the moves at each point.
 //!
 //! All that must happen at one point (stores, reloads, moves between pieces, fixed and tied
 //! operands, phis) forms a single parallel copy.
@@ -6,7 +6,7 @@
 use super::{Move, Placement};
 use crate::analysis::Facts;
 use crate::{
-    Block, Constraint, Edge, Groups, Id, Inst, Loc, Operand, Piece, Place, Point, RegSet, Value,
+    Block, Constraint, Edge, Groups, Inst, Loc, Operand, Piece, Place, Point, Reg, RegSet, Value,
     range_at,
 };
 use std::cmp::Reverse;
@@ -18,20 +18,31 @@ pub(super) struct Transfers {
     /// Registers that need no move there, because they already hold what is wanted.
     pub settled: RegSet,
     /// Values that are stored or enter a register between two instructions, last first.
-    scheduled: Vec<(Point, Value, Place)>,
+    scheduled: Vec<(Inst, Value, Option<Reg>)>,
+    /// Values that are stored on an edge, last first.
+    edge_stores: Vec<(Edge, Value)>,
     /// The pieces of split values that are in a register on entry to each block.
     entering: Groups<Block, Piece>,
     found_entering: Vec<(Block, Piece)>,
     /// The results of the last instruction that are still in their fixed places.
     arrivals: Vec<(Value, Loc)>,
-    next_inst: usize,
+    /// The instruction that they are for.
+    arrivals_due: Inst,
+    /// How many of the constrained instructions are still to come.
+    constrained_left: usize,
     next_edge: usize,
 }
 
 impl Transfers {
     pub fn start(&mut self, facts: Facts, placement: &Placement, stores: &[(Point, Value)]) {
         self.scheduled.clear();
-        self.scheduled.extend(stores.iter().map(|&(point, value)| (point, value, Place::Memory)));
+        self.edge_stores.clear();
+        for &(point, value) in stores {
+            match point {
+                Point::Before(inst) => self.scheduled.push((inst, value, None)),
+                Point::Edge(edge) => self.edge_stores.push((edge, value)),
+            }
+        }
         self.found_entering.clear();
         for &value in &placement.split {
             let in_register = |part: &&Piece| part.place != Place::Memory;
@@ -39,13 +50,11 @@ impl Transfers {
                 self.schedule_part(facts, part);
             }
         }
-        let function = facts.function;
-        self.scheduled.sort_unstable_by_key(|&(point, value, place)| {
-            Reverse((point.order(function), value, place.reg()))
-        });
-        self.entering.fill_reversed(function.blocks().len(), &self.found_entering);
+        self.scheduled.sort_unstable_by_key(|&entry| Reverse(entry));
+        self.edge_stores.sort_unstable_by_key(|&entry| Reverse(entry));
+        self.entering.fill_reversed(facts.function.blocks().len(), &self.found_entering);
         self.arrivals.clear();
-        (self.next_inst, self.next_edge) = (0, 0);
+        (self.constrained_left, self.next_edge) = (facts.intervals.constrained.len(), 0);
     }
 
     fn schedule_part(&mut self, facts: Facts, part: Piece) {
@@ -53,49 +62,57 @@ impl Transfers {
         let start = part.span.start;
         let continues = range_at(ranges, start).is_some_and(|range| range.start < start);
         if continues && start == start.inst().reads() {
-            self.scheduled.push((Point::Before(start.inst()), part.value, part.place));
+            self.scheduled.push((start.inst(), part.value, part.place.reg()));
         }
         for range in part.span.clip(ranges) {
             let first = function.block_at(range.start);
             // A range that starts with its block may be a phi's, which is not live on entry.
-            let enters_first = range.start == function.extent(first).start
-                && facts.liveness.is_live_in(first, part.value);
+            let enters_first =
+                range.start == function.extent(first).start && facts.is_live_in(first, part.value);
             let blocks =
                 first.0 + u32::from(!enters_first)..=function.block_at(range.end.previous()).0;
             self.found_entering.extend(blocks.map(|block| (Block(block), part)));
         }
     }
 
-    /// Goes on to the next point that needs a move, adding to `operands` on the way.
+    /// Goes on to the next point that needs a move, correcting `operands` on the way.
     #[inline]
     pub fn advance(
         &mut self,
         facts: Facts,
         placement: &Placement,
-        operands: &mut Vec<Loc>,
+        operands: &mut [Loc],
     ) -> Option<Point> {
         let function = facts.function;
         self.moves.clear();
         loop {
-            self.settled = RegSet::EMPTY;
-            let (edge, inst) = (Edge::new(self.next_edge), Inst::new(self.next_inst));
-            let point = if self.next_edge < function.edges().len()
-                && function.terminator(function.source(edge)) < inst
+            let inst = self.next_inst(facts);
+            while let Some(edge) = function.edges().nth(self.next_edge)
+                && inst.is_none_or(|inst| function.source(edge) < function.block_of(inst))
             {
                 self.next_edge += 1;
                 self.gather_edge(facts, placement, edge);
-                Point::Edge(edge)
-            } else if self.next_inst < function.insts().len() {
-                self.next_inst += 1;
-                self.gather_inst(facts, placement, inst, operands);
-                Point::Before(inst)
-            } else {
-                return None;
-            };
+                if !self.moves.is_empty() {
+                    return Some(Point::Edge(edge));
+                }
+            }
+            let inst = inst?;
+            self.gather_inst(facts, placement, inst, &mut operands[function.operand_range(inst)]);
             if !self.moves.is_empty() {
-                return Some(point);
+                return Some(Point::Before(inst));
             }
         }
+    }
+
+    /// The next instruction that may need a move before it. Most need none, and are passed over.
+    #[inline]
+    fn next_inst(&self, facts: Facts) -> Option<Inst> {
+        if !self.arrivals.is_empty() {
+            return Some(self.arrivals_due);
+        }
+        let constrained = facts.intervals.constrained[..self.constrained_left].last().copied();
+        let scheduled = self.scheduled.last().map(|&(inst, ..)| inst);
+        constrained.into_iter().chain(scheduled).min()
     }
 
     #[inline]
@@ -103,7 +120,8 @@ impl Transfers {
         let function = facts.function;
         let leaving = function.extent(function.source(edge)).end.previous();
         let target = function.target(edge);
-        while let Some((_, value, _)) = self.scheduled.pop_if(|next| next.0 == Point::Edge(edge)) {
+        self.settled = RegSet::EMPTY;
+        while let Some((_, value)) = self.edge_stores.pop_if(|next| next.0 == edge) {
             self.add(facts, value, placement.loc(value, leaving), placement.home(value));
         }
         for index in 0..self.entering[target].len() {
@@ -124,26 +142,33 @@ impl Transfers {
     }
 
     #[inline]
-    fn gather_inst(
-        &mut self,
-        facts: Facts,
-        placement: &Placement,
-        inst: Inst,
-        places: &mut Vec<Loc>,
-    ) {
-        while let Some((_, value, to)) = self.scheduled.pop_if(|next| next.0 == Point::Before(inst))
-        {
-            self.add_before(facts, placement, inst, value, placement.resolve(value, to));
+    fn gather_inst(&mut self, facts: Facts, placement: &Placement, inst: Inst, places: &mut [Loc]) {
+        self.settled = RegSet::EMPTY;
+        while let Some((_, value, to)) = self.scheduled.pop_if(|next| next.0 == inst) {
+            self.add_before(
+                facts,
+                placement,
+                inst,
+                value,
+                to.map_or(placement.home(value), Loc::Reg),
+            );
         }
-        let operands = facts.function.operands(inst);
-        let first = places.len();
-        places.extend(operands.iter().map(|op| placement.loc(op.value, op.position(inst))));
-        if !self.arrivals.is_empty() || operands.iter().any(|operand| operand.is_moved()) {
-            self.gather_constraints(facts, placement, inst, &mut places[first..]);
+        for index in 0..self.arrivals.len() {
+            let (value, arrived) = self.arrivals[index];
+            if let Some(own) = destination_of_arrival(facts, placement, value, inst) {
+                self.add(facts, value, arrived, own);
+            }
+        }
+        if facts.intervals.constrained[..self.constrained_left].last() == Some(&inst) {
+            self.constrained_left -= 1;
+            self.gather_constraints(facts, placement, inst, places);
+        } else {
+            self.arrivals.clear();
         }
     }
 
     /// Replaces the values' own places by the ones that the instruction demands.
+    #[inline]
     fn gather_constraints(
         &mut self,
         facts: Facts,
@@ -151,12 +176,6 @@ impl Transfers {
         inst: Inst,
         places: &mut [Loc],
     ) {
-        for index in 0..self.arrivals.len() {
-            let (value, arrived) = self.arrivals[index];
-            if let Some(own) = destination_of_arrival(facts, placement, value, inst) {
-                self.add(facts, value, arrived, own);
-            }
-        }
         let operands = facts.function.operands(inst);
         let (mut incoming, mut outgoing) = (0.., 0..);
         for (index, &operand) in operands.iter().enumerate() {
@@ -177,6 +196,7 @@ impl Transfers {
         }
         self.arrivals.clear();
         let results = operands.iter().zip(places).filter(|(op, _)| op.is_def() && op.is_moved());
+        self.arrivals_due = inst.next();
         self.arrivals.extend(results.map(|(operand, place)| (operand.value, *place)));
     }
 

@@ -56,7 +56,11 @@ impl Workload {
 
 fn programs_in(folder: &Path) -> Outcome<Vec<PathBuf>> {
     let cases = std::fs::read_to_string(folder.join("cases.tsv"))?;
-    Ok(cases.lines().filter_map(|line| line.split('\t').next()).map(|path| folder.join(path)).collect())
+    Ok(cases
+        .lines()
+        .filter_map(|line| line.split('\t').next())
+        .map(|path| folder.join(path))
+        .collect())
 }
 
 fn print_row(name: &str, times: String, [ion, fastalloc, cost, traced]: [f64; 4]) {
@@ -65,28 +69,33 @@ fn print_row(name: &str, times: String, [ion, fastalloc, cost, traced]: [f64; 4]
 
 fn main() -> Outcome<()> {
     // Cargo itself passes `--bench`.
-    let (flags, paths): (Vec<_>, Vec<_>) = std::env::args().skip(1).partition(|arg| arg.starts_with("--"));
+    let (flags, paths): (Vec<_>, Vec<_>) =
+        std::env::args().skip(1).partition(|arg| arg.starts_with("--"));
     let mut contexts = Contexts::default();
     let workloads = paths.iter().map(|path| Workload::measure(path.as_ref(), &mut contexts));
     let workloads = workloads.collect::<Outcome<Vec<_>>>()?;
-    let modules: Vec<_> = workloads.iter().filter(|it| it.is_module).map(Workload::ratios).collect();
-    let mean = |n: usize| (modules.iter().map(|ratios| ratios[n].ln()).sum::<f64>() / modules.len() as f64).exp();
+    let modules: Vec<_> =
+        workloads.iter().filter(|it| it.is_module).map(Workload::ratios).collect();
+    let mean = |n: usize| {
+        (modules.iter().map(|ratios| ratios[n].ln()).sum::<f64>() / modules.len() as f64).exp()
+    };
     let means = [0, 1, 2, 3].map(mean);
     if flags.iter().any(|flag| flag == "--json") {
-        let named = |[ion, fastalloc, cost, traced]: [f64; 4]| {
-            serde_json::json!({ "speed_vs_ion": ion, "speed_vs_fastalloc": fastalloc, "cost_vs_ion": cost, "traced_vs_untraced": traced })
-        };
+        let named = |[ion, fastalloc, cost, traced]: [f64; 4]| serde_json::json!({ "speed_vs_ion": ion, "speed_vs_fastalloc": fastalloc, "cost_vs_ion": cost, "traced_vs_untraced": traced });
         let mut report = named(means);
-        report["workloads"] = workloads.iter().map(|it| (it.name.clone(), named(it.ratios()))).collect();
+        report["workloads"] =
+            workloads.iter().map(|it| (it.name.clone(), named(it.ratios()))).collect();
         println!("{report}");
         return Ok(());
     }
     println!("{:>58}", "ns per source instruction");
-    println!("workload   instructions    ours  traced     Ion  Fastalloc    vs Ion  vs Fastalloc  cost vs Ion   traced");
+    println!(
+        "workload   instructions    ours  traced     Ion  Fastalloc    vs Ion  vs Fastalloc  cost vs Ion   traced"
+    );
     for workload in &workloads {
         let Scores { ours, traced, ion, fastalloc } = workload.scores;
-        let [ours, traced, ion, fastalloc] =
-            [ours.time, traced, ion.time, fastalloc.time].map(|time| time.as_nanos() / workload.instructions as u128);
+        let [ours, traced, ion, fastalloc] = [ours.time, traced, ion.time, fastalloc.time]
+            .map(|time| time.as_nanos() / workload.instructions as u128);
         let times = format!("{}{ours:>8}{traced:>8}{ion:>8}{fastalloc:>11}", workload.instructions);
         print_row(&workload.name, times, workload.ratios());
     }

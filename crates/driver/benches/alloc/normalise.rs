@@ -70,7 +70,9 @@ fn reverse_postorder(function: &Function) -> Vec<Node> {
     while let Some((node, is_finished)) = stack.pop() {
         match node {
             _ if is_finished => order.push(node),
-            Node::Edge(edge) => stack.extend([(node, true), (Node::Block(function.target(edge)), false)]),
+            Node::Edge(edge) => {
+                stack.extend([(node, true), (Node::Block(function.target(edge)), false)])
+            }
             Node::Block(block) if std::mem::replace(&mut is_seen[block], true) => {}
             Node::Block(block) => {
                 stack.push((node, true));
@@ -93,14 +95,19 @@ impl Normaliser<'_> {
         let function = self.function;
         if block == Function::ENTRY {
             let parameters = function.operands(Inst::new(0)).iter();
-            let (on_stack, others): (Vec<_>, Vec<_>) = parameters.partition(|op| op.constraint == Constraint::Stack);
+            let (on_stack, others): (Vec<_>, Vec<_>) =
+                parameters.partition(|op| op.constraint == Constraint::Stack);
             self.builder.parameters(&others);
             on_stack.iter().for_each(|op| self.single(Operand::write(op.value, Constraint::Reg)));
         } else {
             self.builder.block(function.phis(block));
         }
         let last = function.terminator(block);
-        function.insts_of(block).skip(1).filter(|&inst| inst != last).for_each(|inst| self.inst(inst));
+        function
+            .insts_of(block)
+            .skip(1)
+            .filter(|&inst| inst != last)
+            .for_each(|inst| self.inst(inst));
         match function.outgoing(block).next() {
             Some(edge) if is_plain_jump(function, block) => self.jump(edge),
             _ => {
@@ -115,7 +122,8 @@ impl Normaliser<'_> {
 
     fn jump(&mut self, edge: Edge) {
         let function = self.function;
-        let inputs: Vec<_> = function.phi_inputs(edge).iter().map(|&input| self.defined(input)).collect();
+        let inputs: Vec<_> =
+            function.phi_inputs(edge).iter().map(|&input| self.defined(input)).collect();
         self.builder.inst(&[], RegSet::EMPTY);
         self.builder.edge(self.block_numbers[function.target(edge)], &inputs);
     }
@@ -132,7 +140,8 @@ impl Normaliser<'_> {
                 Constraint::Any if operand.is_def() => {
                     operands.push(Operand { constraint: Constraint::Reg, ..operand });
                 }
-                Constraint::Tied if operands.len() > 1 && operands[1].constraint == Constraint::Tied => {}
+                Constraint::Tied
+                    if operands.len() > 1 && operands[1].constraint == Constraint::Tied => {}
                 _ => operands.push(Operand { value: self.defined(operand.value), ..operand }),
             }
         }
@@ -147,7 +156,8 @@ impl Normaliser<'_> {
     fn defined(&mut self, value: Value) -> Value {
         let info = self.function.values()[value];
         let ValueKind::Literal { storable } = info.kind else { return value };
-        let constant = self.builder.value(ValueInfo { kind: ValueKind::Constant { storable }, ..info });
+        let constant =
+            self.builder.value(ValueInfo { kind: ValueKind::Constant { storable }, ..info });
         self.single(Operand::write(constant, Constraint::Reg));
         constant
     }

@@ -1,7 +1,12 @@
 //! A normalised function as regalloc2 sees it, operand for operand.
 
-use regalloc2::{self as peer, OperandConstraint, OperandKind, OperandPos, PReg, PRegSet, RegClass, VReg};
-use regscope_core::{Access, Class, Constraint, Function, Id, Inst, Machine, Operand, Reg, RegSet, Value, reservations};
+use regalloc2::{
+    self as peer, OperandConstraint, OperandKind, OperandPos, PReg, PRegSet, RegClass, VReg,
+};
+use regscope_core::{
+    Access, Class, Constraint, Function, Id, Inst, Machine, Operand, Reg, RegSet, Value,
+    reservations,
+};
 
 pub struct PeerFunction {
     values: usize,
@@ -39,7 +44,9 @@ fn regs(regs: RegSet) -> PRegSet {
 }
 
 pub fn environment(machine: Machine) -> peer::MachineEnv {
-    let by_class = |set: RegSet| [regs(set.of_class(Class::Int)), regs(set.of_class(Class::Float)), PRegSet::empty()];
+    let by_class = |set: RegSet| {
+        [regs(set.of_class(Class::Int)), regs(set.of_class(Class::Float)), PRegSet::empty()]
+    };
     peer::MachineEnv {
         preferred_regs_by_class: by_class(machine.allocatable & machine.caller_saved),
         non_preferred_regs_by_class: by_class(machine.allocatable - machine.caller_saved),
@@ -71,7 +78,12 @@ fn operand(function: &Function, operand: Operand, tied: Option<usize>) -> peer::
 
 impl PeerFunction {
     pub fn new(function: &Function) -> Self {
-        let mut peer = Self { values: function.values().len(), blocks: Vec::new(), insts: Vec::new(), operands: Vec::new() };
+        let mut peer = Self {
+            values: function.values().len(),
+            blocks: Vec::new(),
+            insts: Vec::new(),
+            operands: Vec::new(),
+        };
         let number = |block: regscope_core::Block| peer::Block::new(block.index());
         let vregs = |values: &[Value]| values.iter().map(|&value| vreg(function, value)).collect();
         for block in function.blocks() {
@@ -82,10 +94,19 @@ impl PeerFunction {
             }
             peer.blocks.push(PeerBlock {
                 insts: peer::InstRange::new(first, peer::Inst::new(peer.insts.len())),
-                successors: function.outgoing(block).map(|edge| number(function.target(edge))).collect(),
-                predecessors: function.incoming(block).iter().map(|&edge| number(function.source(edge))).collect(),
+                successors: function
+                    .outgoing(block)
+                    .map(|edge| number(function.target(edge)))
+                    .collect(),
+                predecessors: function
+                    .incoming(block)
+                    .iter()
+                    .map(|&edge| number(function.source(edge)))
+                    .collect(),
                 phis: vregs(function.phis(block)),
-                phi_inputs: vregs(function.outgoing(block).next().map_or(&[], |edge| function.phi_inputs(edge))),
+                phi_inputs: vregs(
+                    function.outgoing(block).next().map_or(&[], |edge| function.phi_inputs(edge)),
+                ),
             });
         }
         peer
@@ -97,8 +118,10 @@ impl PeerFunction {
         let first = self.operands.len();
         self.operands.extend(operands.iter().map(|&op| operand(function, op, tied)));
         // regalloc2 forbids a clobber of a fixed result's register.
-        let fixed_results = operands.iter().filter(|op| op.is_def()).filter_map(|op| op.constraint.fixed());
-        let (is_last, leaves) = (inst == function.terminator(block), function.outgoing(block).len() == 0);
+        let fixed_results =
+            operands.iter().filter(|op| op.is_def()).filter_map(|op| op.constraint.fixed());
+        let (is_last, leaves) =
+            (inst == function.terminator(block), function.outgoing(block).len() == 0);
         self.insts.push(PeerInst {
             ours: inst,
             operands: first..self.operands.len(),
@@ -112,7 +135,11 @@ impl PeerFunction {
     pub fn costs(&self, output: &peer::Output) -> Vec<Inst> {
         let inserted = output.edits.iter().map(|(point, _)| self.insts[point.inst().index()].ours);
         let folded = self.insts.iter().enumerate().flat_map(|(index, inst)| {
-            output.inst_allocs(peer::Inst::new(index)).iter().filter(|place| place.is_stack()).map(|_| inst.ours)
+            output
+                .inst_allocs(peer::Inst::new(index))
+                .iter()
+                .filter(|place| place.is_stack())
+                .map(|_| inst.ours)
         });
         inserted.chain(folded).collect()
     }

@@ -46,7 +46,7 @@ impl State<'_> {
         let name = program.block(block);
         let is_are = |values: &[Value]| if values.len() == 1 { "is" } else { "are" };
         let heading = match added {
-            [] if pass > 1 => say!("Nothing new in {}", name),
+            [] if !live_in.is_empty() => say!("Nothing new in {}", name),
             [] => say!("Nothing is live into {}", name),
             _ => say!(
                 "{} {} live into {}",
@@ -66,7 +66,7 @@ impl State<'_> {
         let mut sentences = Vec::new();
         if pass > 1 {
             sentences.push(say!(
-                "A successor's set has grown, so pass {} visits this block again.",
+                "Pass {} comes back to this block, since its set may have grown.",
                 pass.to_string()
             ));
         }
