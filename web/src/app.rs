@@ -3,7 +3,7 @@
 use leptos::prelude::*;
 use leptos::task::spawn_local;
 use regscope_formats::Language;
-use regscope_trace::{Replay, Trace, TraceError};
+use regscope_trace::{Trace, TraceError};
 use web_sys::File;
 
 use crate::files;
@@ -108,7 +108,7 @@ impl App {
             return Ok(());
         }
         // A trace is shown as it was recorded. The allocator runs only if something is changed.
-        let replay = Replay::new(Trace::from_json(&text)?)?;
+        let replay = regscope_driver::open_trace(&text)?;
         let Trace { source, options, listing, .. } = replay.trace();
         self.library.add(Program {
             title: name,

@@ -66,7 +66,7 @@ impl Input {
     }
 
     pub fn replay(&self) -> Result<Replay, Failure> {
-        self.checked(Trace::from_json(&self.text).and_then(Replay::new))
+        self.checked(regscope_driver::open_trace(&self.text))
     }
 
     /// Fails unless the trace is whole and its allocation passes the checker.

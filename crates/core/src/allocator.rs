@@ -1,5 +1,7 @@
 //! Runs the phases in order, one decision at a step.
 
+mod follow;
+
 use crate::analysis::{Facts, Intervals, Liveness};
 use crate::colouring::Colouring;
 use crate::linear_scan::LinearScan;

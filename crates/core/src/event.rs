@@ -18,6 +18,8 @@ pub enum Decision {
     LiveIn { block: Block, pass: u32, added: Vec<Value> },
     /// The walk through `block` found the start of these ranges.
     Ranges { block: Block, ranges: Vec<(Value, Range)> },
+    /// A value went where someone else `stated`, or else wherever there was room.
+    Given { value: Value, stated: bool },
     /// Two values would like the same register.
     Link(Link),
     /// Linear scan dealt with one piece.

@@ -37,6 +37,7 @@ mod colouring;
 mod error;
 mod event;
 mod function;
+mod given;
 mod index;
 mod linear_scan;
 mod local;
@@ -60,6 +61,7 @@ pub use function::{
     Access, Constraint, Function, FunctionBuilder, FunctionError, Ids, Operand, ValueInfo,
     ValueKind,
 };
+pub use given::Stay;
 pub use index::{
     Block, Edge, Groups, Id, IndexVec, Inst, LoopId, MoveId, Node, PieceId, Slot, Value,
 };

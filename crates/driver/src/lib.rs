@@ -18,8 +18,10 @@
 //! ```
 
 mod allocated;
+mod assignment;
 mod code;
 mod iloc;
+mod open;
 mod recording;
 mod register_names;
 mod run;
@@ -29,6 +31,7 @@ mod unit;
 
 pub use allocated::{Allocated, Report};
 pub use code::MachineCode;
+pub use open::open_trace;
 pub use recording::Recording;
 pub use run::Engine;
 pub use unit::Unit;

@@ -1,7 +1,7 @@
 //! Records a trace, as many steps at a time as the caller has time for.
 
-use crate::Unit;
 use crate::code::describe;
+use crate::{MachineCode, Unit};
 use regscope_core::{Allocation, Allocator, Recorder};
 use regscope_ir::Diagnostic;
 use regscope_trace::{Options, Trace, VERSION};
@@ -18,17 +18,22 @@ impl Unit {
         let code = self.lower(function, options)?;
         let mut allocator = Allocator::default();
         allocator.start_with(code.machine, options.allocator, options.settings);
-        let trace = Trace {
+        let trace = self.unallocated(&code, options);
+        Ok(Recording { trace, allocator, recorder: Recorder::default() })
+    }
+
+    /// A trace that lacks its events and its result.
+    pub(crate) fn unallocated(&self, code: &MachineCode, options: &Options) -> Trace {
+        Trace {
             version: VERSION,
             source: self.source(),
             options: options.clone(),
             machine: code.machine,
             listing: code.listing(),
-            function: code.lowered.function,
+            function: code.lowered.function.clone(),
             events: Vec::new(),
             result: Allocation::default(),
-        };
-        Ok(Recording { trace, allocator, recorder: Recorder::default() })
+        }
     }
 
     pub fn trace(&self, function: usize, options: &Options) -> Result<Trace, Diagnostic> {

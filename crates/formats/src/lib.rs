@@ -16,7 +16,7 @@ mod iloc;
 mod language;
 mod lexer;
 mod llvm;
-mod suggest;
+pub mod suggest;
 mod symbols;
 mod tac;
 

@@ -55,6 +55,8 @@ pub struct Variable {
     pub register: Option<String>,
     /// For a version made by SSA construction, the variable that the source names.
     pub origin: Option<Var>,
+    /// Whether a reader made it up, for a part of an expression.
+    pub is_temporary: bool,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -143,7 +145,14 @@ impl Function {
     }
 
     pub fn add_variable(&mut self, name: impl Into<String>, ty: Type) -> Var {
-        self.variables.push(Variable { name: name.into(), ty, register: None, origin: None });
+        let name = name.into();
+        self.variables.push(Variable {
+            name,
+            ty,
+            register: None,
+            origin: None,
+            is_temporary: false,
+        });
         Var(self.variables.len() as u32 - 1)
     }
 

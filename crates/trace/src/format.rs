@@ -1,7 +1,8 @@
 //! The trace as it is stored: one versioned JSON document.
 
-use crate::{Listing, Program};
+use crate::{BriefTrace, Listing, Program};
 use regscope_core::{Algorithm, Allocation, Choice, Decision, Event, Function, Machine, Settings};
+use serde::de::IgnoredAny;
 use serde::{Deserialize, Serialize};
 
 pub const VERSION: u32 = 1;
@@ -17,6 +18,7 @@ pub struct Trace {
     pub function: Function,
     pub listing: Listing,
     /// Step n is `events[n - 1]`. Step 0 is before any decision.
+    #[serde(default)]
     pub events: Vec<Event>,
     pub result: Allocation,
 }
@@ -107,6 +109,15 @@ pub enum TraceError {
     Malformed(#[from] serde_json::Error),
     #[error("this trace is damaged: {0}")]
     Damaged(String),
+    #[error("this trace cannot be used: {0}")]
+    Unusable(String),
+}
+
+/// Tells a full trace from a brief one.
+#[derive(Deserialize)]
+struct Steps {
+    #[serde(default)]
+    events: Vec<IgnoredAny>,
 }
 
 /// The one field that every version has.
@@ -115,19 +126,49 @@ struct Versioned {
     version: u64,
 }
 
+/// A regscope trace: a whole run, or only a program and its allocation.
+#[derive(Clone, Debug, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema), schemars(title = "regscope trace"))]
+#[serde(untagged)]
+pub enum Stored {
+    Full(Box<Trace>),
+    Brief(Box<BriefTrace>),
+}
+
+impl Stored {
+    /// Reads a trace. [`crate::Replay::new`] then makes sure that its parts fit together.
+    pub fn from_json(json: &str) -> Result<Self, TraceError> {
+        let full = serde_json::from_str::<Trace>(json);
+        let version = match &full {
+            Ok(trace) => trace.version.into(),
+            Err(_) => serde_json::from_str::<Versioned>(json)?.version,
+        };
+        match full {
+            _ if version > VERSION.into() => Err(TraceError::Newer(version)),
+            _ if version == 0 => Err(TraceError::Damaged("there is no version 0".into())),
+            Ok(trace) if !trace.events.is_empty() => Ok(Self::Full(Box::new(trace.with_edits()?))),
+            Ok(Trace { version, source, options, listing, result, .. }) => {
+                let (name, result) = (Some(listing.name), Some(result));
+                let brief = BriefTrace { version, source, options, name, locations: None, result };
+                Ok(Self::Brief(Box::new(brief)))
+            }
+            Err(error) => match serde_json::from_str::<Steps>(json)?.events.is_empty() {
+                true => Ok(Self::Brief(serde_json::from_str(json)?)),
+                false => Err(error.into()),
+            },
+        }
+    }
+
+    /// The JSON Schema of the stored form.
+    #[cfg(feature = "schema")]
+    pub fn schema() -> String {
+        format!("{:#}\n", schemars::schema_for!(Self).as_value())
+    }
+}
+
 impl Trace {
     pub fn to_json(&self) -> String {
         serde_json::to_string(self).expect("a trace has only text, numbers and lists") + "\n"
-    }
-
-    /// Reads a trace. [`crate::Replay::new`] then makes sure that its parts fit together.
-    pub fn from_json(json: &str) -> Result<Self, TraceError> {
-        let trace = serde_json::from_str::<Self>(json);
-        let version = match &trace {
-            Ok(trace) => trace.version.into(),
-            Err(_) => serde_json::from_str(json).map_or(0, |Versioned { version }| version),
-        };
-        if version > VERSION.into() { Err(TraceError::Newer(version)) } else { trace?.with_edits() }
     }
 
     /// Hands the result's edits to the steps that inserted them.
@@ -144,12 +185,6 @@ impl Trace {
         }
         steps.into_iter().zip(&self.result.edits).for_each(|(step, edit)| *step = *edit);
         Ok(self)
-    }
-
-    /// The JSON Schema of the stored form.
-    #[cfg(feature = "schema")]
-    pub fn schema() -> String {
-        format!("{:#}\n", schemars::schema_for!(Self).as_value())
     }
 
     /// Whether JSON text is meant as a trace, whole or not, rather than as a Bril program.

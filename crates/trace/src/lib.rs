@@ -6,6 +6,7 @@
 
 mod allocated;
 mod alternatives;
+mod brief;
 mod copy_view;
 mod explain;
 mod format;
@@ -22,9 +23,10 @@ mod verdict;
 
 pub use allocated::{AllocatedLine, Origin, allocated_program, summary};
 pub use alternatives::Alternative;
+pub use brief::{BriefTrace, Location, Locations};
 pub use copy_view::{CopyRow, CopyView};
 pub use explain::{Explanation, Pseudocode, Row, Table, WorkList};
-pub use format::{Options, Source, Target, Trace, TraceError, VERSION};
+pub use format::{Options, Source, Stored, Target, Trace, TraceError, VERSION};
 pub use graph_view::{GraphView, MoveStatus, NodeStatus, NodeView};
 pub use listing::{Line, Listing, Program, ValueText};
 pub use outline::{Landmark, LandmarkKind, Phase};

@@ -24,6 +24,7 @@ impl Phase {
             | Decision::Local(_)
             | Decision::Poletto(_)
             | Decision::Colouring(_)
+            | Decision::Given { .. }
             | Decision::Rewrite { .. } => Self::Allocate,
             Decision::Stores(_) | Decision::Home { .. } => Self::Slots,
             Decision::ParallelCopy { .. } | Decision::Edit { .. } => Self::Copies,

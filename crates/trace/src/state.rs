@@ -178,6 +178,7 @@ impl<'a> State<'a> {
         Some(match self.decision()? {
             Decision::Loops(_) => return None,
             Decision::LiveIn { block, .. } | Decision::Ranges { block, .. } => Focus::Block(*block),
+            Decision::Given { value, .. } => start(*value),
             Decision::Link(link) => match link.outcome {
                 LinkOutcome::Hinted { from: later, .. } | LinkOutcome::Overlap { later, .. } => {
                     start(later)

@@ -1,15 +1,17 @@
 //! The last phase: turns the moves at each point into inserted instructions, one at a step.
 
 use super::transfers::Transfers;
-use super::{ParallelCopy, Placement};
+use super::{Move, ParallelCopy, Placement};
 use crate::analysis::Facts;
-use crate::{Allocation, Decision, Id, Observer, PerReg, Pieces, Point, Pos, RegSet, Value};
+use crate::{Allocation, Decision, Id, Loc, Observer, PerReg, Pieces, Point, Pos, RegSet, Value};
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Copies {
     transfers: Transfers,
     copy: ParallelCopy,
     busy: BusyRegisters,
+    /// Whether the pieces may be wrong, and so ask for two moves to one place.
+    pub may_clash: bool,
 }
 
 impl Copies {
@@ -17,6 +19,7 @@ impl Copies {
         self.transfers.start(facts, placement, stores);
         self.copy.forget_frame();
         self.busy.is_built = false;
+        self.may_clash = false;
     }
 
     /// Announces one parallel copy, or inserts one instruction. Gives `false` at the end.
@@ -34,6 +37,9 @@ impl Copies {
             else {
                 return false;
             };
+            if self.may_clash {
+                drop_clashes(&mut self.transfers.moves);
+            }
             let moves = &self.transfers.moves;
             self.copy.start(point, moves);
             if moves.len() > 1 || moves[0].from.reg().is_none() && moves[0].to.is_memory() {
@@ -46,6 +52,16 @@ impl Copies {
         observer.decided(|| Decision::Edit { edit, rule });
         true
     }
+}
+
+/// Keeps one move to each place, and one kind of value from each. The checker will notice the loss.
+#[cold]
+fn drop_clashes(moves: &mut Vec<Move>) {
+    moves.sort_by_key(|wanted| wanted.to);
+    moves.dedup_by_key(|wanted| wanted.to);
+    moves.sort_by_key(|wanted| wanted.from);
+    let kind = |wanted: &Move| (wanted.info.class, wanted.info.size);
+    moves.dedup_by(|a, b| a.from == b.from && a.from != Loc::Constant && kind(a) != kind(b));
 }
 
 /// For each register, a bit for each instruction that starts with a live value in it.

@@ -2,6 +2,7 @@
 
 mod checker;
 mod faults;
+mod given;
 mod linear_scan;
 mod random_programs;
 mod replay;

@@ -5,6 +5,7 @@ use regscope_core::{
     Algorithm, Allocator, ColouringStep, Decision, Edit, Function, Piece, PieceId, Recorder,
     ScanLists, Settings, Value,
 };
+use regscope_driver::open_trace;
 use regscope_ir::random::Shape;
 use regscope_trace::{Alternative, Options, Replay, State, Trace, TraceError, allocated_program};
 
@@ -72,7 +73,7 @@ fn replay_gives_the_allocators_state_forwards_and_backwards() {
         }
         let own = recording.allocator().clone();
         let trace = recording.finish().unwrap();
-        let replay = Replay::new(Trace::from_json(&trace.to_json()).unwrap()).unwrap();
+        let replay = open_trace(&trace.to_json()).unwrap();
         assert_eq!(*replay.trace(), trace);
         assert!(
             function.values().ids().all(|value| own.ranges(value) == Some(replay.ranges(value)))
@@ -131,7 +132,7 @@ fn damage_a_trace(allocator: Algorithm) {
     for _ in 0..600 {
         let (mut damaged, at) = (json.clone(), digits[rng.usize(..digits.len())]);
         damaged.replace_range(at..=at, ["0", "1", "7", "99", "4294967295"][rng.usize(..5)]);
-        match Trace::from_json(&damaged).and_then(Replay::new) {
+        match open_trace(&damaged) {
             Ok(replay) => show(&replay),
             Err(_) => refused += 1,
         }
@@ -142,10 +143,10 @@ fn damage_a_trace(allocator: Algorithm) {
 #[test]
 fn a_newer_or_truncated_trace_says_so() {
     let json = random_unit(0, &small()).trace(0, &with_regs(3)).unwrap().to_json();
-    let newer = Trace::from_json(r#"{"version": 99, "anything": []}"#);
+    let newer = open_trace(r#"{"version": 99, "anything": []}"#);
     assert!(matches!(newer, Err(TraceError::Newer(99))));
     assert!(Trace::is_trace(&json[..json.len() / 2]));
-    assert!(matches!(Trace::from_json(&json[..json.len() / 2]), Err(TraceError::Malformed(_))));
+    assert!(matches!(open_trace(&json[..json.len() / 2]), Err(TraceError::Malformed(_))));
 }
 
 #[test]

@@ -55,6 +55,7 @@ impl<'s> Builder<'s> {
     /// A new variable, which will be named `stem` and a number that makes it unique.
     pub fn temporary(&mut self, stem: &str, ty: Type) -> Var {
         let var = self.function.add_variable(stem, ty);
+        self.function.variables[var.index()].is_temporary = true;
         self.temporaries.push(var);
         var
     }

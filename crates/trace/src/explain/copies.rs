@@ -73,6 +73,12 @@ impl State<'_> {
         let name = || edit.value.map_or("its content".into(), |value| program.value(value));
         let (kind, heading, why, line) = match rule {
             CopyRule::Ready => return self.explain_ready(edit),
+            CopyRule::Given => (
+                "Given",
+                say!("Insert {}", program.edit(edit)),
+                say!("The trace inserts this {}, and does not say why.", program.point(edit.point)),
+                0,
+            ),
             CopyRule::Stage => (
                 "Scratch",
                 say!("Bring {} into {}", name(), to()),

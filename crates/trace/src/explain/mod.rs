@@ -3,6 +3,7 @@
 mod analysis;
 mod colouring;
 mod copies;
+mod given;
 mod greedy;
 mod local;
 mod poletto;
@@ -103,6 +104,7 @@ impl State<'_> {
                 self.explain_liveness(*block, *pass, added)
             }
             Some(Decision::Ranges { block, ranges }) => self.explain_ranges(*block, ranges),
+            Some(&Decision::Given { value, stated }) => self.explain_given(value, stated),
             Some(Decision::Link(link)) => self.explain_link(*link),
             Some(Decision::Scan(scan)) => self.explain_scan(scan),
             Some(Decision::Local(step)) => self.explain_local(step),

@@ -71,6 +71,7 @@ impl Validator<'_> {
                 block.index() < blocks
                     && ranges.iter().all(|&(v, range)| self.value(v) && self.range(range))
             }
+            Decision::Given { value, .. } => self.value(*value),
             Decision::Link(link) => {
                 let (one, other) = match link.outcome {
                     LinkOutcome::Hinted { from, to } => (from, to),

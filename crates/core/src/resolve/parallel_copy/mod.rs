@@ -48,6 +48,8 @@ pub enum CopyRule {
     Park,
     /// A borrowed register gets its content back.
     Restore,
+    /// Someone else's allocator inserted it.
+    Given,
 }
 
 #[derive(Clone, Debug)]

@@ -1,0 +1,37 @@
+//! The smallest trace: a program, and where someone else's allocator or a student put its values.
+
+use crate::{Options, Source};
+use regscope_core::Allocation;
+use serde::{Deserialize, Serialize};
+use std::collections::BTreeMap;
+
+/// A trace with no steps. It has `locations` or a `result`.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+pub struct BriefTrace {
+    pub version: u32,
+    pub source: Source,
+    #[serde(default)]
+    pub options: Options,
+    /// The function, if it is not `main` or the first.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub name: Option<String>,
+    /// Where each variable lives, by its name. The moves are worked out from these.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub locations: Option<Locations>,
+    /// The place of each operand, and every inserted move.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub result: Option<Allocation>,
+}
+
+pub type Locations = BTreeMap<String, Location>;
+
+/// A place is a register's name, a slot such as `s0`, or `spill` for any slot.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(untagged, expecting = "expected a place such as \"r0\", or a list of [line, place]")]
+pub enum Location {
+    Throughout(String),
+    /// Each place holds from a line of the source on, until the next.
+    FromLines(Vec<(u32, String)>),
+}
