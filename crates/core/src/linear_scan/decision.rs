@@ -184,4 +184,6 @@ pub enum CutCause {
     Displaced,
     /// A piece in memory gets a second chance at a register.
     SecondChance,
+    /// The piece has too many ranges to decide on at once.
+    LookAhead,
 }

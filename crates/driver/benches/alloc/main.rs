@@ -32,7 +32,7 @@ impl Workload {
             true => (vec![path.into()], Language::Llvm, 14),
             false => (programs_in(path)?, Language::Bril, UNDER_PRESSURE),
         };
-        let options = Options { target: Target::Teaching, regs, ssa: true, ..Options::default() };
+        let options = Options { target: Target::X86_64, regs, ssa: true, ..Options::default() };
         for file in files {
             let unit = Unit::read(&std::fs::read_to_string(file)?, language)?;
             for index in 0..unit.module.functions.len() {

@@ -296,7 +296,8 @@ impl State<'_> {
                     name(cut.tail)
                 )
             }
-            CutCause::SecondChance => {
+            CutCause::LookAhead => say!("{} has too many ranges to decide on at once, so the rest, from {}, is requeued.", name(cut.head), at),
+ CutCause::SecondChance => {
                 say!("{} gets a second chance at {}{}.", name(cut.tail), at, hoisted)
             }
         })
