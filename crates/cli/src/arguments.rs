@@ -79,7 +79,7 @@ pub struct ProgramArguments {
     /// The machine
     #[arg(long, default_value = "teaching", value_parser = one_of(TARGETS))]
     target: Target,
-    /// How many registers of each class to hand out [default: 4]
+    /// How many registers to hand out [default: 4; on x86-64, 14]
     #[arg(long, value_name = "N")]
     regs: Option<u8>,
     /// How many of the teaching machine's registers a call clobbers [default: half]
@@ -114,7 +114,7 @@ struct SettingsArguments {
 
 const VICTIMS: [(&str, Victim); 2] =
     [("furthest-use", Victim::FurthestUse), ("fewest-references", Victim::FewestReferences)];
-const TARGETS: [(&str, Target); 1] = [("teaching", Target::Teaching)];
+const TARGETS: [(&str, Target); 2] = [("teaching", Target::Teaching), ("x86-64", Target::X86_64)];
 const ENGINES: [(&str, Engine); 2] = [("source", Engine::Source), ("allocated", Engine::Allocated)];
 
 fn one_of<T: Copy + Send + Sync + 'static, const N: usize>(

@@ -217,6 +217,9 @@ pub struct Machine {
     pub caller_saved: RegSet,
     /// Registers that one instruction can exchange with another of their class.
     pub exchangeable: RegSet,
+    /// No two values may share a slot. After `longjmp`, code reads values that seemed dead.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub separate_slots: bool,
 }
 
 impl Machine {

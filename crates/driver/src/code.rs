@@ -6,6 +6,7 @@ use regscope_core::{Class, Error, Id, Inst, Machine, Reg, RegSet, Value};
 use regscope_ir::lower::{Kind, Lowered, MachineOp};
 use regscope_ir::{Diagnostic, Function, Module, ssa, text};
 use regscope_trace::{Line, Listing, Options, Program, Target, ValueText};
+use regscope_x64 as x64;
 use std::borrow::Cow;
 use std::collections::BTreeMap;
 
@@ -39,7 +40,12 @@ impl Unit {
                 let lowered = teaching::lower(&source, machine, &names)?.boxed();
                 (machine, lowered, Box::new(move |reg| names.name(reg)) as RegisterName)
             }
+            Target::X86_64 => {
+                let lowered = x64::select(&self.module, &source)?.boxed();
+                (x64::machine(options.regs), lowered, Box::new(x64::register_name) as RegisterName)
+            }
         };
+        let machine = Machine { separate_slots: source.calls_setjmp, ..machine };
         Ok(MachineCode { module: &self.module, source, lowered, machine, register_name })
     }
 }
@@ -70,10 +76,10 @@ impl MachineCode<'_> {
         let constant =
             lowered.constant.map(|c| text::operand_text(self.module, &self.source, c, lowered.ty));
         let name = lowered.variable.map(|var| self.source.variable(var).name.clone());
-        ValueText {
-            name: name.or(constant.clone()).unwrap_or_else(|| format!("t{}", value.0)),
-            constant,
-        }
+        let name = name.or(constant.clone()).unwrap_or_else(|| format!("tmp{}", value.0));
+        // The one kind of literal that has no text is the address of an area in the frame.
+        let is_literal = self.lowered.function.values()[value].is_literal();
+        ValueText { constant: constant.or_else(|| is_literal.then(|| name.clone())), name }
     }
 
     fn line(&self, inst: Inst) -> Line {

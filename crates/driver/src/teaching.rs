@@ -7,7 +7,7 @@
 
 use crate::register_names::RegisterNames;
 use regscope_core::{Class, Constraint, Machine, Operand, Reg, RegSet, Value};
-use regscope_ir::lower::{Arguments, Lowered, Lowering, MachineOp, class_of};
+use regscope_ir::lower::{Arguments, Lowered, Lowering, MachineOp, class_of, constant_template};
 use regscope_ir::text::{self, Part};
 use regscope_ir::{self as ir, Diagnostic, Function, Inst, Module, Op, Type, Var};
 
@@ -20,6 +20,7 @@ pub fn machine(regs: u8, caller_saved: Option<u8>) -> Machine {
         allocatable: first(regs),
         caller_saved: first(caller_saved.unwrap_or(regs.div_ceil(2)).min(regs)),
         exchangeable: first(regs),
+        ..Machine::default()
     }
 }
 
@@ -100,14 +101,7 @@ impl MachineOp for TeachingOp {
             Part::Dest => "{0}".into(),
             Part::Arg(index) => match inst.args[index] {
                 ir::Operand::Var(Var(operand)) => format!("{{{operand}}}"),
-                constant => text::operand_text(
-                    module,
-                    &Function::default(),
-                    constant,
-                    inst.op.arg_type(index),
-                )
-                .replace('{', "{{")
-                .replace('}', "}}"),
+                constant => constant_template(module, constant, inst.op.arg_type(index)),
             },
             Part::Successor(1) if last_edge_falls_through && matches!(inst.op, Op::Branch(..)) => {
                 String::new()

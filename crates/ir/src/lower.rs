@@ -61,6 +61,15 @@ impl<K: MachineOp + Send + Sync + 'static> Lowered<K> {
     }
 }
 
+/// Text that stands for itself in a template.
+pub fn escape_braces(text: &str) -> String {
+    text.replace('{', "{{").replace('}', "}}")
+}
+
+pub fn constant_template(module: &Module, constant: Operand, ty: Type) -> String {
+    escape_braces(&crate::text::operand_text(module, &Function::default(), constant, ty))
+}
+
 pub fn class_of(ty: Type) -> Class {
     if ty.is_float() { Class::Float } else { Class::Int }
 }
@@ -151,6 +160,25 @@ impl<'a, K> Lowering<'a, K> {
         self.builder.value(info)
     }
 
+    #[inline]
+    pub fn info(&self, value: Value) -> ValueInfo {
+        self.builder.info(value)
+    }
+
+    pub fn type_of(&self, value: Value) -> Type {
+        self.values[value].ty
+    }
+
+    /// The variables that can be read before anything assigns them.
+    pub fn undefined(&self) -> &[Var] {
+        &self.undefined
+    }
+
+    /// Says that the machine can make a variable's value from nothing, as it can a frame address.
+    pub fn make_literal(&mut self, value: Value) {
+        self.builder.make_literal(value, false);
+    }
+
     /// Begins the entry block. `place` says where a parameter of each type arrives.
     pub fn begin_entry(&mut self, mut place: impl FnMut(Type) -> Constraint) {
         let source = self.source;
@@ -172,7 +200,20 @@ impl<'a, K> Lowering<'a, K> {
         self.insts.push((Kind::Label, block.span));
     }
 
+    /// A two-address `x = a - x` would overwrite `x` before reading it, so it gets a temporary.
     pub fn push(&mut self, op: K, operands: &[core::Operand], clobbers: RegSet, span: Span) {
+        if let [result, tied, others @ ..] = operands
+            && tied.constraint == Constraint::Tied
+            && tied.value != result.value
+            && others.iter().any(|other| other.value == result.value)
+        {
+            let ty = self.type_of(result.value);
+            let temporary = LoweredValue { ty, variable: None, constant: None };
+            let temporary = self.add_value(temporary, ValueKind::Variable);
+            let operands = [&core::Operand::tied(temporary, tied.value), others].concat();
+            self.push(op, &operands, clobbers, span);
+            return self.copy(result.value, temporary, span);
+        }
         self.builder.inst(operands, clobbers);
         self.insts.push((Kind::Op(op), span));
     }

@@ -36,6 +36,8 @@ pub struct Source {
 pub enum Target {
     #[default]
     Teaching,
+    #[serde(rename = "x86-64")]
+    X86_64,
 }
 
 impl Target {
@@ -43,12 +45,14 @@ impl Target {
     pub fn register_counts(self) -> std::ops::RangeInclusive<u8> {
         match self {
             Self::Teaching => 2..=32,
+            Self::X86_64 => 4..=14,
         }
     }
 
     pub fn default_register_count(self) -> u8 {
         match self {
             Self::Teaching => 4,
+            Self::X86_64 => 14,
         }
     }
 }

@@ -4,7 +4,7 @@ use super::{BlockInfo, EdgeInfo, InstInfo, validate};
 use crate::index::Span;
 use crate::{
     Access, Block, Constraint, Edge, Function, FunctionError, Groups, Id, Inst, Operand, RegSet,
-    Value, ValueInfo,
+    Value, ValueInfo, ValueKind,
 };
 
 /// Blocks are numbered as they are begun, so an edge can name one that is still to come.
@@ -28,6 +28,16 @@ impl FunctionBuilder {
         let value = self.function.values.push(info);
         self.function.pinned.extend(info.pinned().map(|reg| (value, reg)));
         value
+    }
+
+    #[inline]
+    pub fn info(&self, value: Value) -> ValueInfo {
+        self.function.values[value]
+    }
+
+    /// Turns a variable that no instruction will define into a literal.
+    pub fn make_literal(&mut self, value: Value, storable: bool) {
+        self.function.values[value].kind = ValueKind::Literal { storable };
     }
 
     /// Adds an instruction to the current block. Its results come first among its operands.

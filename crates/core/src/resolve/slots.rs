@@ -54,7 +54,9 @@ impl Slots {
                 }
                 _ => allocation.add_slot(size),
             };
-            in_use.push(Reverse((span.end, slot, value)));
+            if !facts.machine.separate_slots {
+                in_use.push(Reverse((span.end, slot, value)));
+            }
             placement.set_home(value, Loc::Slot(slot));
         }
         observer.decided(|| Decision::Home { value, home: placement.home(value), after });

@@ -17,7 +17,7 @@ fn s(number: u32) -> Loc {
 fn machine(regs: u8, exchange: bool) -> Machine {
     let allocatable = RegSet::first_n(Class::Int, regs) | RegSet::first_n(Class::Float, regs);
     let exchangeable = if exchange { allocatable.of_class(Class::Int) } else { RegSet::EMPTY };
-    Machine { allocatable, caller_saved: allocatable, exchangeable }
+    Machine { allocatable, caller_saved: allocatable, exchangeable, ..Machine::default() }
 }
 
 /// A place's first content is the value with the number of its cell.

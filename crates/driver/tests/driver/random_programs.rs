@@ -1,7 +1,7 @@
 use crate::support::{agree, random_unit, with_regs};
 use regscope_core::Algorithm;
 use regscope_ir::random::Shape;
-use regscope_trace::Options;
+use regscope_trace::{Options, Target};
 
 #[test]
 fn random_programs_run_as_their_source_at_any_register_count() {
@@ -14,6 +14,16 @@ fn random_programs_run_as_their_source_at_any_register_count() {
                     !agree(&unit, &Options { allocator, ssa, ..with_regs(regs) }, &[]).is_empty()
                 );
             }
+        }
+    }
+}
+
+#[test]
+fn random_programs_run_as_their_source_on_x86_64() {
+    for seed in 0..120 {
+        let (unit, regs) = (random_unit(seed, &Shape::default()), [4, 5, 6, 14][seed as usize % 4]);
+        for ssa in [false, true] {
+            agree(&unit, &Options { ssa, target: Target::X86_64, ..with_regs(regs) }, &[]);
         }
     }
 }

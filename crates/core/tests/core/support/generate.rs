@@ -8,7 +8,12 @@ const CLASSES: [Class; 2] = [Class::Int, Class::Float];
 pub fn machine(rng: &mut Rng, regs: u8) -> Machine {
     let both = |count| RegSet::first_n(Class::Int, count) | RegSet::first_n(Class::Float, count);
     let exchangeable = [RegSet::EMPTY, RegSet::first_n(Class::Int, 32), both(32)][rng.usize(..3)];
-    Machine { allocatable: both(regs), caller_saved: both(rng.u8(1..=regs)), exchangeable }
+    Machine {
+        allocatable: both(regs),
+        caller_saved: both(rng.u8(1..=regs)),
+        exchangeable,
+        ..Machine::default()
+    }
 }
 
 struct Generator<'a> {
