@@ -3,13 +3,14 @@
 use leptos::prelude::*;
 use leptos::task::spawn_local;
 use regscope_formats::Language;
-use regscope_trace::{Trace, TraceError};
+use regscope_trace::{Options, Trace, TraceError};
 use web_sys::File;
 
 use crate::files;
 use crate::library::{Library, Program};
 use crate::player::Player;
 use crate::session::{Session, pause};
+use crate::top_bar::Setup;
 use crate::views::Tab;
 
 /// A text longer than this is run when typing pauses, and not on every key.
@@ -24,6 +25,8 @@ pub struct App {
     pub session: Session,
     pub player: Player,
     pub tab: RwSignal<Tab>,
+    /// What Compare sets beside the program's own options, once that has been chosen.
+    pub rival: RwSignal<Option<Options>>,
     /// Fires when the text is replaced from outside the editor.
     pub opened: Trigger,
     /// Why a file would not open.
@@ -38,6 +41,7 @@ impl App {
             session,
             player: Player::new(session),
             tab: RwSignal::new(Tab::Timeline),
+            rival: RwSignal::new(None),
             opened: Trigger::new(),
             refusal: RwSignal::new(None),
         };
@@ -52,7 +56,7 @@ impl App {
     }
 
     pub fn open_blank(self) {
-        let options = self.library.program.read().options.clone();
+        let options = self.inherited_options();
         let title = self.library.unused_title();
         self.library.add(Program { title, options, ..Program::default() });
         self.run_opened();
@@ -80,29 +84,54 @@ impl App {
 
     /// Changes the options or the function. A finished allocation is replaced by a finished one.
     pub fn configure(self, change: impl FnOnce(&mut Program)) {
-        self.library.program.update(change);
+        self.library.program.update(|program| {
+            change(program);
+            // They were made for steps that no longer exist.
+            program.options.choices.clear();
+        });
         let steps = self.player.steps();
         self.run(false, steps > 0 && self.player.step() == steps);
     }
 
     pub fn add_registers(self, more: i8) {
-        if let Some(regs) = self.registers_after_adding(more) {
-            self.configure(|program| program.options.regs = regs);
+        let options = self.library.program.read().options.with_more_registers(more);
+        options.into_iter().for_each(|options| self.set_options(options));
+    }
+
+    /// The program's options, for the controls that change them.
+    pub fn setup(self) -> Setup {
+        Setup {
+            options: Memo::new(move |_| self.library.program.read().options.clone()).into(),
+            set: Callback::new(move |options| untrack(|| self.set_options(options))),
         }
     }
 
-    /// `None` if the machine cannot have that many.
-    pub fn registers_after_adding(self, more: i8) -> Option<u8> {
-        let options = &self.library.program.read().options;
-        let regs = options.regs.checked_add_signed(more)?;
-        options.target.register_counts().contains(&regs).then_some(regs)
+    fn set_options(self, options: Options) {
+        let is_another = options.allocator != self.library.program.read().options.allocator;
+        self.configure(|program| program.options = options);
+        if is_another {
+            self.show_allocators_own_view();
+        }
+    }
+
+    /// Colouring is followed best in the graph, and the other allocators on the timeline.
+    fn show_allocators_own_view(self) {
+        if matches!(self.tab.get(), Tab::Timeline | Tab::Interference) {
+            let colours = self.library.program.read().options.allocator.colours();
+            self.tab.set(if colours { Tab::Interference } else { Tab::Timeline });
+        }
+    }
+
+    /// The options, for another program.
+    fn inherited_options(self) -> Options {
+        Options { choices: Vec::new(), ..self.library.program.read().options.clone() }
     }
 
     fn open_text(self, name: String, text: String) -> Result<(), TraceError> {
         if !Trace::is_trace(&text) {
             let extension = name.rsplit_once('.').map(|(_, extension)| extension);
             let language = extension.and_then(Language::from_extension);
-            let options = self.library.program.read().options.clone();
+            let options = self.inherited_options();
             self.library.add(Program { title: name, language, text, options, function: None });
             self.run_opened();
             return Ok(());
@@ -127,6 +156,7 @@ impl App {
         self.session.clear();
         self.player.go_to(0);
         self.opened.notify();
+        self.show_allocators_own_view();
     }
 
     fn run_opened(self) {

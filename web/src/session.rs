@@ -15,7 +15,7 @@ use wasm_bindgen_futures::JsFuture;
 
 use crate::library::Program;
 
-const SLICE_MS: f64 = 30.0;
+pub const SLICE_MS: f64 = 30.0;
 /// Reading the clock costs more than a step does.
 const STEPS_BETWEEN_CLOCKS: usize = 64;
 

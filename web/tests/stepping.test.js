@@ -91,7 +91,7 @@ visit("every example steps to its end in every view, as the command line does", 
 visit(
   "the page opens on intervals, and Play gives out registers until it is paused",
   async (page) => {
-    assert.equal(await page.locator(".phase.current").innerText(), "Intervals & hints");
+    assert.equal(await page.locator(".phase.current").innerText(), "Intervals");
     assert.ok((await page.locator(".timeline g[data-value] rect").count()) >= 10);
     const start = await currentStep(page);
     await click(page, "Play");

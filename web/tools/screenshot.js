@@ -9,6 +9,7 @@ const USAGE = `Usage: cargo xtask screenshot OUT.png [ACTION...]
   size=390x844   scale=2         the window, and its pixel density
   example=TITLE  file=PATH       what to open
   function=NAME  regs=N          what to allocate
+  allocator=TITLE                how
   tab=TITLE      step=N          where to look
   click=NAME     key=KEY         press a button by its name, or a key: s, x, c, End, ArrowRight
   type=TEXT      hover=SELECTOR  type at the caret, or point at something
@@ -34,9 +35,14 @@ const ACTIONS = {
     await page.getByRole("searchbox").fill(name);
     await page.locator(".choice").getByText(name, { exact: true }).click();
   },
+  async allocator(page, title) {
+    await page.getByTitle("Allocator", { exact: true }).first().click();
+    await page.locator(".choice", { hasText: title }).first().click();
+  },
   async regs(page, wanted) {
-    const more = Number(wanted) - Number.parseInt(await page.locator("output").innerText(), 10);
-    const button = page.getByLabel(more > 0 ? "More registers" : "Fewer registers");
+    const more =
+      Number(wanted) - Number.parseInt(await page.locator("output").first().innerText(), 10);
+    const button = page.getByLabel(more > 0 ? "More registers" : "Fewer registers").first();
     for (let count = Math.abs(more); count > 0; count--) await button.click();
   },
   tab: (page, name) => page.getByRole("tab", { name }).click(),

@@ -162,18 +162,23 @@ impl Allocation {
     pub fn figures(&self, function: &Function) -> Figures {
         let loops = Loops::of(function);
         let mut figures = Figures { slots: self.slots.len(), ..Figures::default() };
-        for edit in &self.edits {
-            figures.count(edit.kind(), loops.weight(function, edit.point));
-        }
+        self.for_each_cost(function, |kind, point| {
+            figures.count(kind, loops.weight(function, point))
+        });
+        figures
+    }
+
+    /// Visits each inserted instruction, and each operand that is read or written in memory.
+    pub fn for_each_cost(&self, function: &Function, mut visit: impl FnMut(EditKind, Point)) {
+        self.edits.iter().for_each(|edit| visit(edit.kind(), edit.point));
         for inst in function.insts().filter(|&inst| !function.is_copy(inst)) {
             for (operand, place) in function.operands(inst).iter().zip(self.places(function, inst))
             {
                 if operand.constraint == Constraint::Any && place.is_memory() {
                     let kind = if operand.is_def() { EditKind::Spill } else { EditKind::Reload };
-                    figures.count(kind, loops.weight(function, Point::Before(inst)));
+                    visit(kind, Point::Before(inst));
                 }
             }
         }
-        figures
     }
 }

@@ -21,7 +21,8 @@ fn lines(count: usize, line: impl Fn(usize) -> String) -> String {
 
 /// Twenty variables, each assigned again and again.
 fn straight_line(n: usize) -> String {
-    let body = lines(n, |i| format!("v{} = v{} + v{}", i % 20, (i * 7 + 3) % 20, (i * 11 + 5) % 20));
+    let body =
+        lines(n, |i| format!("v{} = v{} + v{}", i % 20, (i * 7 + 3) % 20, (i * 11 + 5) % 20));
     lines(20, |i| format!("v{i} = a + {i}")) + &body + &lines(20, |i| format!("print v{i}"))
 }
 
@@ -29,7 +30,9 @@ fn straight_line(n: usize) -> String {
 fn many_blocks(n: usize) -> String {
     let diamond = |i| {
         let call = if i % 4 == 0 { format!("call f(t{i})\n") } else { String::new() };
-        format!("t{i} = a * {i}\nif t{i} > b goto E{i}\n{call}a = a + t{i}\ngoto J{i}\nE{i}: b = b - t{i}\nJ{i}:")
+        format!(
+            "t{i} = a * {i}\nif t{i} > b goto E{i}\n{call}a = a + t{i}\ngoto J{i}\nE{i}: b = b - t{i}\nJ{i}:"
+        )
     };
     lines(n, diamond) + "print a, b"
 }
@@ -41,14 +44,18 @@ fn deep_loops(n: usize) -> String {
 }
 
 fn many_live(n: usize) -> String {
-    lines(n, |i| format!("v{i} = a + {i}")) + &lines(n, |i| format!("b = b + v{}", i * 7919 % n)) + "print b"
+    lines(n, |i| format!("v{i} = a + {i}"))
+        + &lines(n, |i| format!("b = b + v{}", i * 7919 % n))
+        + "print b"
 }
 
 /// An interpreter's loop: one dispatch, and many cases that all come back to it.
 fn huge_switch(n: usize) -> String {
     let cases: Vec<_> = (0..n).map(|i| format!("{i}: C{i}")).collect();
     let case = |i| format!("C{i}: t{i} = a * {i}\na = b + t{i}\nb = b - 1\ngoto top");
-    format!("top: switch b {{{}}} else done\n", cases.join(", ")) + &lines(n, case) + "done: print a"
+    format!("top: switch b {{{}}} else done\n", cases.join(", "))
+        + &lines(n, case)
+        + "done: print a"
 }
 
 struct Usage {
@@ -64,7 +71,11 @@ fn measure(body: &str, ssa: bool) -> Result<Usage, Box<dyn Error>> {
         HEAP.reset_peak_usage();
         let (before, start) = (HEAP.current_usage(), Instant::now());
         let unit = Unit::read(&text, Language::Tac)?;
-        unit.allocate(0, &Options { regs: 8, ssa, ..Options::default() }, &mut Allocator::default())?;
+        unit.allocate(
+            0,
+            &Options { regs: 8, ssa, ..Options::default() },
+            &mut Allocator::default(),
+        )?;
         usage.time = usage.time.min(start.elapsed());
         usage.bytes = HEAP.peak_usage() - before;
         usage.instructions = unit.module.functions[0].instruction_count();
@@ -81,7 +92,9 @@ fn main() -> Result<(), Box<dyn Error>> {
         ("huge switch", huge_switch, 2500),
     ];
     let only = std::env::args().skip(1).find(|arg| !arg.starts_with("--")).unwrap_or_default();
-    println!("shape              SSA  instructions      time   memory   ten times as large: time  memory");
+    println!(
+        "shape              SSA  instructions      time   memory   ten times as large: time  memory"
+    );
     for (name, shape, size) in shapes.into_iter().filter(|(name, ..)| name.contains(&only)) {
         for ssa in [false, true] {
             let (small, large) = (measure(&shape(size), ssa)?, measure(&shape(10 * size), ssa)?);

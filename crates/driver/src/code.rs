@@ -35,7 +35,7 @@ impl Unit {
         }
         let (machine, lowered, register_name) = match options.target {
             Target::Teaching => {
-                let machine = teaching::machine(options.regs, options.caller_saved);
+                let machine = teaching::machine(options.regs, options.caller_saved_count());
                 let names = RegisterNames::new(&source, options.regs);
                 let lowered = teaching::lower(&source, machine, &names)?.boxed();
                 (machine, lowered, Box::new(move |reg| names.name(reg)) as RegisterName)

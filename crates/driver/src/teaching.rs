@@ -14,11 +14,11 @@ use regscope_ir::{self as ir, Diagnostic, Function, Inst, Module, Op, Type, Var}
 /// An IR instruction in which `Var(k)` is operand `k`.
 pub struct TeachingOp(Inst);
 
-pub fn machine(regs: u8, caller_saved: Option<u8>) -> Machine {
+pub fn machine(regs: u8, caller_saved: u8) -> Machine {
     let first = |count| RegSet::first_n(Class::Int, count) | RegSet::first_n(Class::Float, count);
     Machine {
         allocatable: first(regs),
-        caller_saved: first(caller_saved.unwrap_or(regs.div_ceil(2)).min(regs)),
+        caller_saved: first(caller_saved),
         exchangeable: first(regs),
         ..Machine::default()
     }

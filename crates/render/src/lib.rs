@@ -3,9 +3,12 @@
 //! Each view lays out a [`Scene`]: a flat list of shapes whose paints say what they mean. A back
 //! end such as [`svg`] draws any scene in the colours of a [`Theme`].
 
+mod chart;
+pub mod comparison_chart;
 pub mod copy_graph;
 pub mod flow;
 pub mod geometry;
+pub mod interference;
 mod layered;
 pub mod names;
 pub mod pressure_chart;

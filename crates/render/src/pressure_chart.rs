@@ -4,7 +4,7 @@ use plotters::prelude::*;
 use regscope_core::Class;
 use regscope_trace::{Replay, number};
 
-use crate::{Paint, Theme};
+use crate::{Paint, Theme, chart};
 
 /// The chart as SVG. `size` is its width and height.
 pub fn svg(replay: &Replay, class: Class, size: (u32, u32), theme: Theme) -> String {
@@ -32,28 +32,11 @@ fn draw(
     registers: u32,
     theme: Theme,
 ) -> Result<(), DrawingAreaErrorKind<std::io::Error>> {
-    let colour = |paint| {
-        let [red, green, blue] = theme.colour(paint).rgb();
-        RGBColor(red, green, blue)
-    };
+    let colour = |paint| chart::colour(theme, paint);
     let end = outline.last().map_or(1, |&(position, _)| position);
     let top = outline.iter().map(|&(_, live)| live).fold(registers, u32::max);
     let area = backend.into_drawing_area();
-    let mut chart = ChartBuilder::on(&area)
-        .margin_top(8)
-        .margin_right(16)
-        .x_label_area_size(20)
-        .y_label_area_size(30)
-        .build_cartesian_2d(0..end, 0..top)?;
-    chart
-        .configure_mesh()
-        .disable_mesh()
-        .x_labels(8)
-        .y_labels(4)
-        .set_all_tick_mark_size(3)
-        .axis_style(colour(Paint::Faint))
-        .label_style(("Inter, sans-serif", 13).into_font().color(&colour(Paint::Muted)))
-        .draw()?;
+    let mut chart = chart::axes(&area, 0..end, top, theme)?;
     let excess = outline.iter().map(|&(position, live)| (position, live.max(registers)));
     let within = outline.iter().map(|&(position, live)| (position, live.min(registers)));
     chart.draw_series(AreaSeries::new(within, 0, colour(Paint::Undecided)))?;

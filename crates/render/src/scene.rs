@@ -29,6 +29,8 @@ pub struct Item {
     pub value: Option<u32>,
     /// The step that clicking here goes to.
     pub step: Option<u32>,
+    /// The edge of the interference graph that clicking here selects.
+    pub edge: Option<u32>,
     pub tooltip: Option<String>,
 }
 
@@ -215,6 +217,7 @@ impl Scene {
             opacity: 1.0,
             value: None,
             step: None,
+            edge: None,
             tooltip: None,
         })
     }

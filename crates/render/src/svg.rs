@@ -55,6 +55,7 @@ impl Writer<'_, '_> {
         self.optional("pointer-events", item.is_interactive().then_some("painted"))?;
         self.optional("data-value", item.value)?;
         self.optional("data-step", item.step)?;
+        self.optional("data-edge", item.edge)?;
         self.out.write_str(">")?;
         if let Some(tooltip) = &item.tooltip {
             write!(self.out, "<title>{}</title>", Escaped(tooltip))?;

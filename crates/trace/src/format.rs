@@ -80,6 +80,17 @@ fn is_default(settings: &Settings) -> bool {
 }
 
 impl Options {
+    /// How many of the teaching machine's registers a call clobbers.
+    pub fn caller_saved_count(&self) -> u8 {
+        self.caller_saved.unwrap_or(self.regs.div_ceil(2)).min(self.regs)
+    }
+
+    /// `None` if the machine cannot have that many.
+    pub fn with_more_registers(&self, more: i8) -> Option<Self> {
+        let regs = self.regs.checked_add_signed(more)?;
+        self.target.register_counts().contains(&regs).then(|| Self { regs, ..self.clone() })
+    }
+
     #[inline]
     pub fn choice_at(&self, step: usize) -> Option<Choice> {
         let index = self.choices.binary_search_by_key(&step, |&(at, _)| at).ok()?;

@@ -318,12 +318,12 @@ impl<'a> GraphView<'a> {
         self.neighbours(node).iter().filter_map(|&other| self.colour(other)).collect()
     }
 
-    /// "move for 8 (b = a)", or "move on the edge a → b".
+    /// "move at 8 (b = a)", or "move on the edge a → b".
     pub fn move_text(&self, id: MoveId) -> Text {
         let program = self.built.program();
         match self.moves[id.index()].point {
             Point::Before(inst) => {
-                say!("move for {} ({})", inst.before(), program.line(inst).as_code())
+                say!("move at {} ({})", inst.before(), program.line(inst).as_code())
             }
             edge => say!("move {}", program.point(edge)),
         }

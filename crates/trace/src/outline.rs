@@ -34,7 +34,7 @@ impl Phase {
     pub fn title(self) -> &'static str {
         match self {
             Self::Liveness => "Liveness",
-            Self::Intervals => "Intervals & hints",
+            Self::Intervals => "Intervals",
             Self::Allocate => "Allocate",
             Self::Slots => "Slots",
             Self::Copies => "Copies",

@@ -114,8 +114,9 @@ impl<'a> State<'a> {
     pub fn piece_name(self, id: PieceId) -> Text {
         let value = self.piece(id).value;
         let primes = match self.replay.primes[id] {
-            // Only from its rewriting on is a value's first piece a temporary.
-            _ if id == Pieces::first(value) && self.rewritten_at(value).is_none() => String::new(),
+            // Temporaries are numbered, as in the books. The first piece may have become one.
+            count @ 1.. if self.rewritten_at(value).is_some() => format!("′{count}"),
+            _ if id == Pieces::first(value) => String::new(),
             count @ 0..=2 => ["", "′", "″"][count as usize].into(),
             count => format!("′{count}"),
         };
@@ -222,7 +223,7 @@ impl<'a> State<'a> {
     }
 }
 
-fn sorted(values: impl Iterator<Item = Value>) -> Vec<Value> {
+pub(crate) fn sorted(values: impl Iterator<Item = Value>) -> Vec<Value> {
     let mut values: Vec<_> = values.collect();
     values.sort_unstable();
     values.dedup();

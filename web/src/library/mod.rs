@@ -107,6 +107,7 @@ impl Library {
         self.program.update(|program| {
             change(&mut program.text);
             program.language = None;
+            program.options.choices.clear();
         });
         if let Some(title) = title {
             self.program.write().title = title;

@@ -1,10 +1,13 @@
 //! The top bar: what to allocate and how, the running totals, and files in and out.
 
+mod allocator;
 mod pickers;
 
 use leptos::html;
 use leptos::prelude::*;
 use regscope_trace::{LandmarkKind, State, count, summary};
+
+pub use allocator::Setup;
 
 use crate::app::App;
 use crate::files;
@@ -12,27 +15,12 @@ use crate::icons::Icon;
 use crate::menu::{Choice, choice, menu};
 
 pub fn top_bar(app: App) -> AnyView {
-    let program = app.library.program;
-    let can_add = move |more| move || app.registers_after_adding(more).is_some();
     view! {
         <header class="top-bar">
             <h1><img src="icon.svg" alt="" width="22" height="22" />"regscope"</h1>
             {pickers::programs(app)}
             {pickers::functions(app)}
-            <div class="control group registers setting">
-                {Icon::Minus.button("Fewer registers", can_add(-1), move || app.add_registers(-1))}
-                <output>{move || count(program.read().options.regs.into(), "register")}</output>
-                {Icon::Plus.button("More registers", can_add(1), move || app.add_registers(1))}
-            </div>
-            <button
-                class="control switch setting"
-                role="switch"
-                title="Convert to static single assignment form first"
-                aria-checked=move || program.read().options.ssa.to_string()
-                on:click=move |_| app.configure(|program| program.options.ssa ^= true)
-            >
-                "SSA"
-            </button>
+            {app.setup().controls()}
             <p class="summary clipped">
                 {move || app.player.with_state(standing).filter(|_| !app.session.is_stale())}
             </p>

@@ -1,10 +1,16 @@
 //! The tabs, and the views of the allocation that they lead to.
 
+mod compare;
 mod flow;
+mod interference;
+mod liveness;
 mod result;
 mod timeline;
 
+use std::ops::Range;
+
 use leptos::prelude::*;
+use regscope_trace::State;
 
 use crate::app::App;
 use crate::words::text;
@@ -14,18 +20,32 @@ pub enum Tab {
     Edit,
     Timeline,
     Flow,
+    Liveness,
+    Interference,
     Result,
+    Compare,
 }
 
 impl Tab {
-    pub const ALL: [Tab; 4] = [Tab::Edit, Tab::Timeline, Tab::Flow, Tab::Result];
+    pub const ALL: [Tab; 7] = [
+        Tab::Edit,
+        Tab::Timeline,
+        Tab::Flow,
+        Tab::Liveness,
+        Tab::Interference,
+        Tab::Result,
+        Tab::Compare,
+    ];
 
     fn title(self) -> &'static str {
         match self {
             Tab::Edit => "Edit",
             Tab::Timeline => "Timeline",
             Tab::Flow => "Control flow",
+            Tab::Liveness => "Liveness",
+            Tab::Interference => "Interference",
             Tab::Result => "Result",
+            Tab::Compare => "Compare",
         }
     }
 }
@@ -49,7 +69,10 @@ pub fn view(app: App, tab: Tab) -> AnyView {
         _ if !exists.get() => view! { <p class="empty">{move || absence(app)}</p> }.into_any(),
         Tab::Edit | Tab::Timeline => timeline::timeline(app),
         Tab::Flow => flow::flow(app),
+        Tab::Liveness => liveness::liveness(app),
+        Tab::Interference => interference::interference(app),
         Tab::Result => result::result(app),
+        Tab::Compare => compare::compare(app),
     };
     view! {
         <div class="view" role="tabpanel" aria-label=tab.title()>
@@ -59,6 +82,15 @@ pub fn view(app: App, tab: Tab) -> AnyView {
         </div>
     }
     .into_any()
+}
+
+/// The instructions to list in a view that is drawn whole. They change only now and then.
+fn rows_around(state: State, row: Option<usize>) -> Range<usize> {
+    const PAGE: usize = 50;
+    let all = state.program().function.insts().len();
+    let start =
+        ((row.unwrap_or(0) / PAGE).saturating_sub(1) * PAGE).min(all.saturating_sub(3 * PAGE));
+    start..all.min(start + 3 * PAGE)
 }
 
 fn absence(app: App) -> String {

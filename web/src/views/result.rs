@@ -4,7 +4,7 @@ use leptos::html;
 use leptos::prelude::*;
 use regscope_core::{Class, EditKind, Id};
 use regscope_render::{Rect, pressure_chart};
-use regscope_trace::{AllocatedLine, Origin, Replay, State, allocated_program, number};
+use regscope_trace::{AllocatedLine, Origin, Replay, State, Text, allocated_program, number};
 
 use crate::app::App;
 use crate::style::THEME;
@@ -71,34 +71,49 @@ fn line_of(state: State, lines: &[AllocatedLine]) -> Option<usize> {
     })
 }
 
-fn line_view(state: State, line: &AllocatedLine, is_current: bool) -> AnyView {
+pub fn class_and_margin(origin: Origin) -> (&'static str, String) {
     let position = |inst: regscope_core::Inst| number(inst.before()).to_string();
-    let (kind, margin, step) = match line.origin {
-        Origin::Label(inst) => ("label", position(inst), None),
-        Origin::Inst(inst) => ("", position(inst), None),
-        Origin::Removed(inst) => ("removed", position(inst), None),
-        Origin::EdgeLabel(_) => ("label inserted", "+".into(), None),
-        Origin::EdgeJump(_) => ("inserted", "+".into(), None),
-        Origin::Inserted(index, kind) => {
-            let in_memory = matches!(kind, EditKind::Spill | EditKind::Reload);
-            let kind = if in_memory { "inserted memory" } else { "inserted" };
-            (kind, "+".into(), state.replay.edit_steps().get(index).copied())
-        }
+    match origin {
+        Origin::Label(inst) => ("label", position(inst)),
+        Origin::Inst(inst) => ("", position(inst)),
+        Origin::Removed(inst) => ("removed", position(inst)),
+        Origin::EdgeLabel(_) => ("label inserted", "+".into()),
+        Origin::Inserted(_, EditKind::Spill | EditKind::Reload) => ("inserted memory", "+".into()),
+        Origin::EdgeJump(_) | Origin::Inserted(..) => ("inserted", "+".into()),
+    }
+}
+
+fn line_view(state: State, line: &AllocatedLine, is_current: bool) -> AnyView {
+    let (kind, margin) = class_and_margin(line.origin);
+    let step = match line.origin {
+        Origin::Inserted(index, _) => state.replay.edit_steps().get(index).copied(),
+        _ => None,
     };
     let time = match step {
         _ if is_current => "current",
         Some(step) if step > state.step => "future",
         _ => "",
     };
+    listed(format!("{kind} {time}"), margin, line.code.clone(), line.comment.clone(), step)
+}
+
+/// A line of a listing. `step` is the one that inserted it.
+pub fn listed(
+    class: String,
+    margin: String,
+    code: Text,
+    comment: Text,
+    step: Option<usize>,
+) -> AnyView {
     view! {
         <li
-            class=format!("{kind} {time}")
+            class=class
             data-step=step.map(|step| step.to_string())
             title=step.map(|step| format!("Inserted at step {step}"))
         >
             <span class="number">{margin}</span>
-            <span class="code">{text(line.code.clone())}</span>
-            <span class="comment">{text(line.comment.clone())}</span>
+            <span class="code">{text(code)}</span>
+            <span class="comment">{text(comment)}</span>
         </li>
     }
     .into_any()

@@ -38,6 +38,7 @@ fn explain(state: State, width: Memo<f32>) -> AnyView {
         {state.copy().map(|copy| copy::copy(state.program(), &copy, width.get()))}
         {candidates.map(candidate_table)}
         <ul class="notes">{notes.collect_view()}</ul>
+        {state.register_file().map(register_file)}
         {algorithm(pseudocode)}
         {(!lists.is_empty()).then(|| work_lists(lists))}
     }
@@ -45,14 +46,14 @@ fn explain(state: State, width: Memo<f32>) -> AnyView {
 }
 
 /// A row of a table in this panel.
-struct Row {
-    cells: Vec<Text>,
-    current: bool,
+pub struct Row {
+    pub cells: Vec<Text>,
+    pub current: bool,
     /// Where a click goes.
-    step: Option<usize>,
+    pub step: Option<usize>,
 }
 
-fn table(class: &'static str, columns: Vec<Text>, rows: Vec<Row>) -> AnyView {
+pub fn table(class: &'static str, columns: Vec<Text>, rows: Vec<Row>) -> AnyView {
     let head = columns.into_iter().map(|column| view! { <th scope="col">{text(column)}</th> });
     let row = |Row { cells, current, step }| {
         let cells = cells.into_iter().map(|cell| view! { <td>{text(cell)}</td> });
@@ -74,6 +75,10 @@ fn candidate_table(Table { columns, rows }: Table) -> AnyView {
     let rows =
         rows.into_iter().map(|row| Row { cells: row.cells, current: row.chosen, step: None });
     table("candidates", columns.into_iter().map(Text::from).collect(), rows.collect())
+}
+
+fn register_file(file: Table) -> AnyView {
+    view! { <section class="register-file"><h3>"Register file"</h3>{candidate_table(file)}</section> }.into_any()
 }
 
 fn algorithm(Pseudocode { lines, current }: Pseudocode) -> AnyView {

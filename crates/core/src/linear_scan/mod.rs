@@ -84,8 +84,8 @@ impl LinearScan {
         let regs = facts.machine.allocatable.of_class(facts.function.values()[value].class);
         let ranges = ending_after(&facts.intervals.ranges[value], span.start);
         let horizon = ranges.get(LOOK_AHEAD).map(|range| range.start).filter(|&at| at < span.end);
- let span = Range { end: horizon.map_or(span.end, |_| ranges[LOOK_AHEAD - 1].end), ..span };
- let uses = facts.intervals.uses_from(value, span.start);
+        let span = Range { end: horizon.map_or(span.end, |_| ranges[LOOK_AHEAD - 1].end), ..span };
+        let uses = facts.intervals.uses_from(value, span.start);
         let mut current =
             Current { facts, scan: self, pieces, piece, value, span, ranges, uses, regs };
 
@@ -101,8 +101,10 @@ impl LinearScan {
 
         current.scan.lists.pop(piece);
         current.release_claim();
- if let Some(at) = horizon { let rest = current.split(piece, at, None, CutCause::LookAhead, observer);
- current.scan.lists.requeue(rest, current.pieces); }
+        if let Some(at) = horizon {
+            let rest = current.split(piece, at, None, CutCause::LookAhead, observer);
+            current.scan.lists.requeue(rest, current.pieces);
+        }
         match action {
             Action::Take(reg, rule) => current.take(reg, rule, observer),
             Action::Evict(reg, _) => current.evict(reg, observer),

@@ -1,8 +1,8 @@
-use regscope_core::{Allocator, Decision, Figures, ScanDecision, Value};
+use regscope_core::{Algorithm, Allocator, Decision, Figures, Interference, ScanDecision, Value};
 use regscope_driver::{Engine, Unit};
 use regscope_formats::Language;
 use regscope_ir::random::{self, Shape};
-use regscope_trace::{Options, Replay, State};
+use regscope_trace::{GraphView, Options, Replay, State};
 
 pub fn read(text: &str) -> Unit {
     Unit::read(text, Language::Tac).unwrap_or_else(|error| panic!("{error} in\n{text}"))
@@ -37,7 +37,20 @@ pub struct Case {
 }
 
 pub fn case(text: &str, regs: u8, args: &[&str]) -> Case {
-    let (unit, options) = (read(text), with_regs(regs));
+    case_with(text, with_regs(regs), args)
+}
+
+pub fn using(allocator: Algorithm, regs: u8) -> Options {
+    Options { allocator, ..with_regs(regs) }
+}
+
+/// Why the program cannot be allocated.
+pub fn refusal(text: &str, options: &Options) -> String {
+    read(text).trace(0, options).expect_err("it was allocated").message
+}
+
+pub fn case_with(text: &str, options: Options, args: &[&str]) -> Case {
+    let unit = read(text);
     agree(&unit, &options, args);
     let main = unit.function(None).unwrap();
     let figures =
@@ -62,6 +75,50 @@ impl Case {
             _ => None,
         });
         turn.unwrap()
+    }
+
+    pub fn last(&self) -> State<'_> {
+        self.replay.at(self.replay.steps())
+    }
+
+    /// Where each of the named values starts its life, in the end.
+    pub fn places(&self, names: &str) -> String {
+        let place = |name| {
+            let value = self.value(name);
+            self.replay
+                .program()
+                .loc_name(self.last().loc(value, self.replay.span(value).start).unwrap())
+        };
+        names.split(' ').map(place).collect::<Vec<_>>().join(" ")
+    }
+
+    pub fn spilled(&self) -> Vec<String> {
+        let spilled = self.replay.trace().result.spilled.iter();
+        spilled.map(|&value| self.replay.program().value(value).to_string()).collect()
+    }
+
+    /// The graph as round `round` builds it, counting from one.
+    pub fn graph(&self, round: usize) -> GraphView<'_> {
+        self.replay.at(self.replay.rounds()[round - 1]).graph().unwrap()
+    }
+
+    /// That graph's edges, as sorted pairs of names.
+    pub fn edges(&self, round: usize) -> String {
+        let graph = self.graph(round);
+        let pair = |edge: &Interference| {
+            let mut names = [edge.0, edge.1].map(|end| graph.own_name(end).to_string());
+            names.sort();
+            names.join("-")
+        };
+        let mut pairs: Vec<_> = graph.edges.iter().map(pair).collect();
+        pairs.sort();
+        pairs.join(" ")
+    }
+
+    /// The headings of the steps of one kind, such as "Spill".
+    pub fn headings(&self, kind: &str) -> Vec<String> {
+        let of_kind = self.states().map(State::explanation).filter(|it| it.kind == kind);
+        of_kind.map(|it| it.heading.to_string()).collect()
     }
 
     /// The inserted instructions, each with its place.

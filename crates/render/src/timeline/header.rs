@@ -34,6 +34,10 @@ impl Timeline {
         {
             let Some((x, _)) = self.lane(loc) else { continue };
             lane_name(&mut scene, lanes, x, Span::new(program.loc_name(loc)).paint(paint_of(loc)));
+            if loc.reg().is_some_and(|reg| state.replay.set_aside(state.step).contains(reg)) {
+                let label = scene.text((x, NAME_Y - 13.0), "spare", Font::sans(9.5).centred());
+                label.fill(Paint::Cost).tooltip("Set aside for spill code");
+            }
         }
         let note = Font::sans(11.0);
         if self.shown_slots.is_empty() {

@@ -153,7 +153,7 @@ impl State<'_> {
         let why = say!(
             "{} has {} left, fewer than K = {}. However the rest is coloured, a colour will remain for it, so it can wait on the stack.",
             graph.name(node),
-            count(degree as usize, "neighbour"),
+            if degree == 0 { "no neighbours".into() } else { count(degree as usize, "neighbour") },
             graph.colours(node).len().to_string(),
         );
         self.at_word("Simplify", "simplify", say!("Remove {}", graph.name(node)))

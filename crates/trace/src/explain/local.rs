@@ -3,7 +3,9 @@
 use super::{Explanation, Table, row};
 use crate::text::say;
 use crate::{State, Text};
-use regscope_core::{Grant, Held, LocalAction, LocalStep, Pos, Reg, RegSet, Value, Victim};
+use regscope_core::{
+    Class, Decision, Grant, Held, LocalAction, LocalStep, Pos, Reg, RegSet, Value, Victim, range_at,
+};
 
 const LOCAL: &[&str] = &[
     "pin hot variables, if asked",
@@ -43,6 +45,47 @@ impl State<'_> {
             }
             LocalAction::WriteBack { held, stored } => self.explain_write_back(step.at, held, *stored),
         }
+    }
+
+    /// The local allocator's registers after this step, if it is one of its steps.
+    pub fn register_file(self) -> Option<Table> {
+        const MOST_EMPTY_SHOWN: usize = 8;
+        let Decision::Local(step) = self.decision()? else { return None };
+        let (program, trace) = (self.program(), self.replay.trace());
+        let pins = trace.events[..self.step].iter().filter_map(|event| match &event.decision {
+            Decision::Local(step) => Some(&step.action),
+            _ => None,
+        });
+        let pins = pins.map_while(|action| match *action {
+            LocalAction::Pin { value, reg, .. } => Some((value, reg)),
+            _ => None,
+        });
+        let is_live =
+            |&(value, _): &(Value, Reg)| range_at(self.replay.ranges(value), step.at).is_some();
+        let pins: Vec<_> =
+            pins.chain(program.function.pinned().iter().copied().filter(is_live)).collect();
+        let granted = if let LocalAction::Grant(grant) = &step.action { grant.reg } else { None };
+        let line = |reg: Reg| {
+            let pinned = pins.iter().find(|&&(_, pinned)| pinned == reg);
+            let [holds, next_use, references, state] =
+                match (step.file.iter().find(|held| held.reg == reg), pinned) {
+                    (Some(held), _) => [
+                        program.value(held.value),
+                        held.next_use.map_or("none".into(), Text::from),
+                        held.references.to_string().into(),
+                        if held.is_dirty { "dirty" } else { "clean" }.into(),
+                    ],
+                    (None, Some(&(value, _))) => {
+                        [program.value(value), "".into(), "".into(), "pinned".into()]
+                    }
+                    (None, None) => ["–", "", "", "free"].map(Text::from),
+                };
+            row([program.reg(reg), holds, next_use, references, state], granted == Some(reg))
+        };
+        let used = step.file.iter().map(|held| held.reg).chain(pins.iter().map(|&(_, reg)| reg));
+        let always = trace.machine.allocatable.of_class(Class::Int).iter().take(MOST_EMPTY_SHOWN);
+        let rows = used.chain(always).collect::<RegSet>().iter().map(line).collect();
+        Some(Table { columns: vec!["Register", "Holds", "Next use", "References", "State"], rows })
     }
 
     fn leaving(self, held: &Held) -> Text {

@@ -296,8 +296,12 @@ impl State<'_> {
                     name(cut.tail)
                 )
             }
-            CutCause::LookAhead => say!("{} has too many ranges to decide on at once, so the rest, from {}, is requeued.", name(cut.head), at),
- CutCause::SecondChance => {
+            CutCause::LookAhead => say!(
+                "{} has too many ranges to decide on at once, so the rest, from {}, is requeued.",
+                name(cut.head),
+                at
+            ),
+            CutCause::SecondChance => {
                 say!("{} gets a second chance at {}{}.", name(cut.tail), at, hoisted)
             }
         })

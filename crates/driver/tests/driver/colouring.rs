@@ -1,0 +1,109 @@
+//! What the colouring allocators promise beyond the books' own examples.
+
+use crate::support::{case_with, random_unit, read, refusal, using};
+use regscope_core::{Algorithm, Allocator, Class, Settings};
+use regscope_driver::Traffic;
+use regscope_ir::random::Shape;
+use regscope_trace::{Options, Replay};
+
+/// A ring of four values, each live with the one before and the one after.
+const DIAMOND: &str = "live-in: a, b
+    top: c = a + 1
+         d = b + 1
+         a = c + 1
+         b = d + 1
+         goto top or end
+    end: print a, b";
+
+#[test]
+fn optimism_colours_a_ring_that_simplify_alone_cannot() {
+    let case = case_with(DIAMOND, using(Algorithm::ChaitinBriggs, 2), &["1", "2"]);
+    assert_eq!(case.edges(1), "a-b a-d b-c c-d");
+    assert_eq!((case.headings("Potential spill").len(), case.spilled().len()), (1, 0));
+}
+
+#[test]
+fn a_move_that_is_never_safe_is_frozen() {
+    let frozen = (0..40).map(|seed| random_unit(seed, &Shape::default()).text).any(|text| {
+        let options = Options { ssa: true, ..using(Algorithm::Iterated, 4) };
+        !case_with(&text, options, &[]).headings("Freeze").is_empty()
+    });
+    assert!(frozen);
+}
+
+#[test]
+fn coalescing_never_spills_where_simplify_alone_succeeds() {
+    let mut compared = 0;
+    for seed in 0..60 {
+        let text = random_unit(seed, &Shape { functions: 1, ..Shape::default() }).text;
+        let regs = 16 + seed as u8 % 16;
+        let run =
+            |allocator| case_with(&text, Options { ssa: true, ..using(allocator, regs) }, &[]);
+        if run(Algorithm::ChaitinBriggs).headings("Potential spill").is_empty() {
+            assert_eq!(run(Algorithm::Iterated).replay.rounds().len(), 1, "seed {seed}");
+            compared += 1;
+        }
+    }
+    assert!(compared >= 10, "{compared}");
+}
+
+#[test]
+fn chordal_colours_an_ssa_program_with_as_many_registers_as_are_live_at_once() {
+    let mut compared = 0;
+    for seed in 0..60 {
+        let unit = random_unit(seed, &Shape { functions: 1, ..Shape::default() });
+        let settings = Settings { copies_interfere: true, ..Settings::default() };
+        let replay = |regs| {
+            let options = Options { ssa: true, settings, ..using(Algorithm::Chordal, regs) };
+            Replay::new(unit.trace(0, &options).unwrap()).unwrap()
+        };
+        let roomy = replay(32);
+        let graph = roomy.at(roomy.rounds()[0]).graph().unwrap();
+        // Precoloured nodes are outside the theorem.
+        if graph.edges.iter().all(|edge| edge.0.reg().or(edge.1.reg()).is_none()) {
+            let insts = roomy.program().function.insts();
+            let pressures = insts.flat_map(|inst| {
+                [Class::Int, Class::Float].map(|class| roomy.pressure(inst, class))
+            });
+            assert_eq!(replay(pressures.fold(3, u32::max) as u8).rounds().len(), 1, "seed {seed}");
+            compared += 1;
+        }
+    }
+    assert!(compared >= 10, "{compared}");
+}
+
+#[test]
+fn a_graph_past_the_limit_is_refused_with_a_pointer_to_linear_scan() {
+    let loads: String = (0..2100).map(|n| format!("v{n} = mem[{n}]\n")).collect();
+    let text = loads + &(0..2100).map(|n| format!("print v{n}\n")).collect::<String>();
+    let message = refusal(&text, &using(Algorithm::Dsatur, 4));
+    assert!(
+        message.contains("more than 2 million") && message.contains("Linear scan"),
+        "{message}"
+    );
+    read(&text).trace(0, &using(Algorithm::LinearScan, 4)).unwrap();
+}
+
+#[test]
+fn executed_code_is_counted_by_how_often_its_block_or_edge_ran() {
+    let unit = read(
+        "fn main(n) { call sum(n); call sum(2) }
+         fn sum(n) { s = 0\n loop: s = s + n; n = n - 1; if n > 0 goto loop\n print s }
+         fn spin(a, b) { entry: n = 3\n loop: x = phi(entry: a, loop: y); y = phi(entry: b, loop: x); print x; n = n - 1; if n > 0 goto loop }",
+    );
+    let profile = unit.profiler(1, &["5".into()]).unwrap().advance(1000).unwrap().unwrap();
+    let allocated =
+        unit.allocate(1, &using(Algorithm::Local, 4), &mut Allocator::default()).unwrap();
+    assert_eq!(allocated.traffic(None), Traffic { spills: 4, reloads: 3, moves: 0 });
+    // Two calls, and seven turns of the loop.
+    assert_eq!(
+        allocated.traffic(Some(&profile)),
+        Traffic { spills: 2 * 2 + 7 * 2, reloads: 7 * 2 + 2, moves: 0 }
+    );
+
+    let unit = read(&unit.text.replace("call sum(n); call sum(2)", "call spin(n, 1)"));
+    let profile = unit.profiler(2, &["5".into()]).unwrap().advance(1000).unwrap().unwrap();
+    let allocated =
+        unit.allocate(2, &using(Algorithm::Iterated, 4), &mut Allocator::default()).unwrap();
+    assert_eq!((allocated.traffic(None).moves, allocated.traffic(Some(&profile)).moves), (1, 2));
+}

@@ -1,0 +1,89 @@
+//! Interference as solid lines, and moves as dotted ones.
+
+use regscope_core::{ColouringStep, Node};
+use regscope_trace::{MoveStatus, NodeStatus};
+
+use super::Painter;
+use crate::Paint;
+
+/// A move bends this much more than an edge, so that both show between the same nodes.
+const MOVE_BEND: f32 = 16.0;
+
+impl Painter<'_> {
+    /// The places of the nodes that `ends` are now part of, lower first, if both are shown.
+    fn shown_ends(&self, ends: [Node; 2]) -> Option<[usize; 2]> {
+        let [one, other] = ends.map(|end| self.layout.index_of(self.graph.representative(end)));
+        Some([one.min(other)?, one.max(other)?]).filter(|[one, other]| one != other)
+    }
+
+    pub(super) fn edges(&mut self, selected: Option<usize>) {
+        let count = self.layout.places.len();
+        // Merging makes several edges one. The selected, or else the first, speaks for them.
+        let mut between = vec![None; count * count];
+        for (index, edge) in self.graph.edges.iter().enumerate() {
+            let Some([one, other]) = self.shown_ends([edge.0, edge.1]) else { continue };
+            let shown = &mut between[one * count + other];
+            if shown.is_none() || selected == Some(index) {
+                *shown = Some((index, [one, other]));
+            }
+        }
+        for on_top in [false, true] {
+            for &(index, ends) in between.iter().flatten() {
+                let nodes = ends.map(|end| self.layout.places[end].0);
+                let is_current = nodes
+                    .iter()
+                    .any(|&node| Some(node) == self.current || Some(node) == self.layout.hub);
+                let is_out =
+                    |&node: &Node| self.is_out_of_graph(node) && Some(node) != self.current;
+                let (paint, width) = match () {
+                    _ if selected == Some(index) => (Paint::Accent, 3.5),
+                    _ if nodes.iter().any(is_out) => (Paint::Rule, 1.0),
+                    _ if is_current => (Paint::Ink, 2.0),
+                    _ if self.layout.hub.is_some() => (Paint::Rule, 1.0),
+                    _ => (Paint::Muted, 1.2),
+                };
+                if on_top == (paint != Paint::Rule) {
+                    let why = self.graph.edge_text(&self.graph.edges[index]).to_string();
+                    let line = self.scene.path(self.layout.chord(ends, 0.0)).stroke(paint, width);
+                    line.tooltip(why).edge = Some(index as u32);
+                }
+            }
+        }
+    }
+
+    /// The greedy orders take nothing out of the graph.
+    pub(super) fn is_out_of_graph(&self, node: Node) -> bool {
+        match self.graph[node].status {
+            NodeStatus::Waiting => super::stack::is_select_stack(self.state),
+            NodeStatus::Spilled => self.state.replay.algorithm().colours(),
+            _ => false,
+        }
+    }
+
+    pub(super) fn moves(&mut self) {
+        let tested = match self.state.colouring() {
+            Some(&ColouringStep::Coalesce { tested, .. }) => Some(tested),
+            _ => None,
+        };
+        let coalesces = self.state.replay.algorithm() == regscope_core::Algorithm::Iterated;
+        let mut drawn = Vec::new();
+        for id in tested.into_iter().chain(self.graph.move_ids()) {
+            let Some(ends) = self.shown_ends(self.graph.ends(id)) else { continue };
+            if drawn.contains(&ends) {
+                continue;
+            }
+            drawn.push(ends);
+            let [to, from] = self.graph.ends(id).map(|end| self.graph.colour(end));
+            let is_given_up = coalesces && self.graph.move_status(id) == MoveStatus::Closed;
+            let (paint, fate) = match to.zip(from) {
+                Some((to, from)) if to == from => (Paint::Good, ", which vanishes"),
+                Some(_) => (Paint::Cost, ", which stays"),
+                None if is_given_up => (Paint::Faint, ", which will not be coalesced"),
+                None => (Paint::Hint, ""),
+            };
+            let width = if tested == Some(id) { 3.0 } else { 1.6 };
+            let line = self.scene.path(self.layout.chord(ends, MOVE_BEND)).dashed(paint, width);
+            line.tooltip(format!("A {}{fate}", self.graph.move_text(id)));
+        }
+    }
+}

@@ -1,0 +1,140 @@
+//! The interference graph, beside the program as this round has rewritten it.
+
+use leptos::prelude::*;
+use leptos::{ev, html};
+use regscope_core::{Id, Inst};
+use regscope_render::interference::{self, Options};
+use regscope_render::{Rect, svg};
+use regscope_trace::{GraphView, State, Text, count, number};
+
+use super::result::listed;
+use super::rows_around;
+use crate::app::App;
+use crate::pointer;
+use crate::style::THEME;
+use crate::viewport::Viewport;
+use crate::words::text;
+
+const LINE_HEIGHT: f32 = 25.0;
+/// Below this the graph scrolls.
+const SMALLEST: (f32, f32) = (370.0, 330.0);
+const TOO_LARGE: &str =
+    "This function's graph is too large to draw. The timeline shows what is live together.";
+const KEY: &str =
+    "Joined values cannot share a register: click an edge to see why. Dotted edges are moves.";
+
+#[derive(Clone, Default, PartialEq)]
+struct Drawn {
+    svg: String,
+    status: Text,
+    remark: String,
+    /// The instruction that made the selected edge, or else the one that the step is about.
+    row: Option<usize>,
+}
+
+pub fn interference(app: App) -> AnyView {
+    let (canvas, scroller) = (NodeRef::<html::Div>::new(), NodeRef::<html::Div>::new());
+    let room = Viewport::new(move || canvas.get().map(Into::into));
+    let size = Memo::new(move |_| Rect { x: 0.0, y: 0.0, ..room.area.get() });
+    // A selection lasts for the step at which it was made.
+    let moment = move || (app.session.edition(), app.player.step());
+    let selected = RwSignal::new((None, (0, 0)));
+    let drawn = Memo::new(move |_| {
+        let (edge, made_at) = selected.get();
+        let edge = edge.filter(|_| made_at == moment());
+        app.player.with_state(|state| draw(state, edge, size.get())).unwrap_or_default()
+    });
+    let select =
+        move |event: ev::MouseEvent| selected.set((pointer::number(&event, "data-edge"), moment()));
+    let listing = Memo::new(move |_| {
+        app.player.with_state(|state| lines(state, drawn.read().row)).unwrap_or_default()
+    });
+    Viewport::new(move || scroller.get().map(Into::into)).follow(move || {
+        let current = listing.read().iter().position(|line| line.class == "current")?;
+        Some(Rect::new(0.0, (current as f32 - 1.0) * LINE_HEIGHT, 0.0, 5.0 * LINE_HEIGHT))
+    });
+    view! {
+        <div class="interference picture">
+            <div class="scroller rewritten" node_ref=scroller tabindex="0">
+                <h3>{move || app.player.with_state(title)}</h3>
+                <ol class="listing">{move || listing.get().into_iter().map(Line::view).collect_view()}</ol>
+            </div>
+            <div class="scroller graph" node_ref=canvas tabindex="0" on:click=select inner_html=move || drawn.read().svg.clone() />
+        </div>
+        <p class="status">
+            <span>{move || text(drawn.read().status.clone())}</span>
+            <span>{move || drawn.read().remark.clone()}</span>
+        </p>
+    }
+    .into_any()
+}
+
+fn draw(state: State, selected_edge: Option<usize>, size: Rect) -> Drawn {
+    let Some(graph) = state.interference() else {
+        return Drawn { status: TOO_LARGE.into(), ..Drawn::default() };
+    };
+    let (width, height) = (size.width.max(SMALLEST.0), size.height.max(SMALLEST.1));
+    let picture = interference::draw(
+        state,
+        &graph,
+        Options { width, height, selected_edge, ..Options::default() },
+    );
+    let edge = selected_edge.and_then(|index| graph.edges.get(index));
+    Drawn {
+        svg: svg::write(&picture.scene, THEME),
+        status: edge.map_or(KEY.into(), |edge| graph.edge_text(edge)),
+        remark: remark(state, &graph, picture.left_out),
+        row: edge.map(|edge| edge.2.index()).or(state.focus_row()),
+    }
+}
+
+fn remark(state: State, graph: &GraphView, left_out: usize) -> String {
+    match left_out {
+        0 if state.replay.algorithm().colours() => count(graph.edges.len(), "edge"),
+        0 => "This allocator never builds the graph".into(),
+        _ => format!("Neighbours only: {} not shown", count(left_out, "node")),
+    }
+}
+
+fn title(state: State) -> String {
+    let mut values = state.program().function.values().ids();
+    let round = state.replay.rounds().partition_point(|&step| step <= state.step);
+    match values.any(|value| state.rewritten_at(value).is_some()) {
+        true if round > 1 => format!("Rewritten · round {round}"),
+        true => "Rewritten".into(),
+        false => "Program".into(),
+    }
+}
+
+#[derive(Clone, PartialEq)]
+struct Line {
+    class: &'static str,
+    margin: String,
+    code: Text,
+    step: Option<usize>,
+}
+
+fn lines(state: State, current: Option<usize>) -> Vec<Line> {
+    let function = state.program().function;
+    let mut lines = Vec::new();
+    for inst in rows_around(state, current).map(Inst::new) {
+        for line in state.rewritten(inst) {
+            let position = number(inst.before()).to_string();
+            let (class, margin) = match line.added_at {
+                Some(_) => ("inserted memory", "+".into()),
+                None if current == Some(inst.index()) => ("current", position),
+                None => ("", position),
+            };
+            let is_label = inst == function.label(function.block_of(inst));
+            let code = Text::join([if is_label { "" } else { "  " }.into(), line.text], "");
+            lines.push(Line { class, margin, code, step: line.added_at });
+        }
+    }
+    lines
+}
+
+impl Line {
+    fn view(self) -> AnyView {
+        listed(self.class.into(), self.margin, self.code, Text::default(), self.step)
+    }
+}
