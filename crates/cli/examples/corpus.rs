@@ -3,26 +3,78 @@
 //! Each line of the folder's `cases.tsv` is a program's path, a tab, and `main`'s arguments.
 //! The expected output is the `.out` file beside the program.
 
-use regscope_driver::{Engine, Unit};
+use regscope_core::Algorithm;
+use regscope_driver::{Artefact, Engine, Unit};
 use regscope_formats::Language;
-use regscope_trace::Options;
+use regscope_trace::{Options, Target};
 use std::error::Error;
 use std::path::{Path, PathBuf};
-use std::process::ExitCode;
+use std::process::{Command, ExitCode};
 use std::sync::Mutex;
 
 type Outcome<T> = Result<T, Box<dyn Error>>;
 
-fn configurations() -> Vec<(Engine, Options)> {
+#[derive(Clone, Copy, Debug)]
+enum Route {
+    Run(Engine),
+    /// Through a file with this name, and `cc`.
+    Link(Artefact, &'static str),
+}
+
+fn configurations() -> Vec<(Route, Options)> {
     let mut all = Vec::new();
     for ssa in [false, true] {
-        all.push((Engine::Source, Options { ssa, ..Options::default() }));
-        all.extend(
-            [2, 3, 4, 8, 16]
-                .map(|regs| (Engine::Allocated, Options { regs, ssa, ..Options::default() })),
-        );
+        all.push((Route::Run(Engine::Source), Options { ssa, ..Options::default() }));
+        all.extend([2, 3, 4, 8, 16].map(|regs| {
+            (Route::Run(Engine::Allocated), Options { regs, ssa, ..Options::default() })
+        }));
+    }
+    if cfg!(all(target_arch = "x86_64", target_os = "linux")) {
+        all.extend(native_configurations());
     }
     all
+}
+
+fn native_configurations() -> Vec<(Route, Options)> {
+    let x64 = |regs| Options { target: Target::X86_64, regs, ..Options::default() };
+    let native = Route::Run(Engine::Native);
+    let mut all = vec![
+        (Route::Link(Artefact::Object, "program.o"), x64(14)),
+        (Route::Link(Artefact::Assembly, "program.s"), x64(14)),
+        (Route::Run(Engine::Allocated), x64(4)),
+    ];
+    for ssa in [false, true] {
+        all.extend([4, 6, 14].map(|regs| (native, Options { ssa, ..x64(regs) })));
+    }
+    for allocator in Algorithm::ALL {
+        all.extend([5, 14].map(|regs| (native, Options { allocator, ..x64(regs) })));
+    }
+    all
+}
+
+fn output_of(unit: &Unit, route: Route, options: &Options, args: &[String]) -> Outcome<Vec<u8>> {
+    let mut output = Vec::new();
+    match route {
+        Route::Run(engine) => {
+            unit.run(unit.function(None)?, options, engine, args, &mut output)?;
+        }
+        Route::Link(artefact, name) => {
+            let folder = tempfile::tempdir()?;
+            std::fs::write(folder.path().join(name), unit.compile(None, options, artefact)?)?;
+            succeed(Command::new("cc").arg(name).current_dir(&folder))?;
+            output = succeed(Command::new(folder.path().join("a.out")).args(args))?;
+        }
+    }
+    Ok(output)
+}
+
+/// Gives what the command prints, if it has no complaint.
+fn succeed(command: &mut Command) -> Outcome<Vec<u8>> {
+    let output = command.output()?;
+    match output.status.success() && output.stderr.is_empty() {
+        true => Ok(output.stdout),
+        false => Err(format!("{command:?}: {}", String::from_utf8_lossy(&output.stderr)).into()),
+    }
 }
 
 fn run_case(folder: &Path, line: &str) -> Outcome<()> {
@@ -34,14 +86,13 @@ fn run_case(folder: &Path, line: &str) -> Outcome<()> {
     let language =
         path.extension().and_then(|extension| Language::from_extension(extension.to_str()?));
     let unit = Unit::read(&text, language.ok_or("its language is unknown")?)?;
-    for (engine, options) in configurations() {
-        let mut output = Vec::new();
-        let failure = match unit.run(unit.function(None)?, &options, engine, &args, &mut output) {
-            Ok(_) if output == expected => continue,
+    for (route, options) in configurations() {
+        let failure = match output_of(&unit, route, &options, &args) {
+            Ok(output) if output == expected => continue,
             Ok(_) => "it printed something else".into(),
-            Err(error) => error.message,
+            Err(error) => error.to_string(),
         };
-        return Err(format!("{failure} ({engine:?}, {options:?})").into());
+        return Err(format!("{failure} ({route:?}, {options:?})").into());
     }
     Ok(())
 }

@@ -1,9 +1,9 @@
 //! The command line's grammar.
 
-use clap::builder::{PossibleValuesParser, TypedValueParser};
+use clap::builder::{PathBufValueParser, PossibleValuesParser, TypedValueParser};
 use clap::{Args, CommandFactory, Parser, Subcommand, ValueEnum};
 use regscope_core::{Algorithm, Settings, Victim};
-use regscope_driver::Engine;
+use regscope_driver::{Artefact, Engine};
 use regscope_formats::Language;
 use regscope_trace::{Options, Target};
 use std::path::PathBuf;
@@ -53,6 +53,17 @@ pub enum Command {
         #[arg(short, long, value_name = "OUT")]
         output: Option<PathBuf>,
     },
+    /// Write x86-64 code for `cc` to link: an object file, or assembly
+    #[command(
+        after_help = "Example: regscope compile gcd.tac -o gcd.o && cc gcd.o && ./a.out 12 18"
+    )]
+    Compile {
+        #[command(flatten)]
+        program: ProgramArguments,
+        /// The file to write, ending in .o or .s
+        #[arg(short, long, value_name = "OUT", value_parser = PathBufValueParser::new().try_map(artefact))]
+        output: (PathBuf, Artefact),
+    },
     /// Prove that the allocation in a saved trace is right
     #[command(after_help = "Example: regscope check gcd.json")]
     Check {
@@ -76,9 +87,9 @@ pub struct ProgramArguments {
     /// The algorithm
     #[arg(long, default_value = "linear-scan", value_parser = one_of(Algorithm::ALL.map(|algorithm| (algorithm.name(), algorithm))))]
     allocator: Algorithm,
-    /// The machine
-    #[arg(long, default_value = "teaching", value_parser = one_of(TARGETS))]
-    target: Target,
+    /// The machine [default: teaching; for machine code, x86-64]
+    #[arg(long, value_parser = one_of(TARGETS))]
+    target: Option<Target>,
     /// How many registers to hand out [default: 4; on x86-64, 14]
     #[arg(long, value_name = "N")]
     regs: Option<u8>,
@@ -115,7 +126,20 @@ struct SettingsArguments {
 const VICTIMS: [(&str, Victim); 2] =
     [("furthest-use", Victim::FurthestUse), ("fewest-references", Victim::FewestReferences)];
 const TARGETS: [(&str, Target); 2] = [("teaching", Target::Teaching), ("x86-64", Target::X86_64)];
-const ENGINES: [(&str, Engine); 2] = [("source", Engine::Source), ("allocated", Engine::Allocated)];
+const ENGINES: [(&str, Engine); 3] =
+    [("source", Engine::Source), ("allocated", Engine::Allocated), ("native", Engine::Native)];
+
+fn artefact(path: PathBuf) -> Result<(PathBuf, Artefact), &'static str> {
+    match path.extension().and_then(|extension| extension.to_str()) {
+        Some("o") => Ok((path, Artefact::Object)),
+        Some("s") => Ok((path, Artefact::Assembly)),
+        _ => Err("its name must end in .o for an object file, or .s for assembly"),
+    }
+}
+
+fn wrong_usage(message: String) -> ! {
+    Arguments::command().error(clap::error::ErrorKind::ValueValidation, message).exit()
+}
 
 fn one_of<T: Copy + Send + Sync + 'static, const N: usize>(
     choices: [(&'static str, T); N],
@@ -128,7 +152,18 @@ fn one_of<T: Copy + Send + Sync + 'static, const N: usize>(
 impl ProgramArguments {
     /// Ends the process as wrong usage if the options do not fit the machine.
     pub fn options(&self) -> Options {
-        let Self { allocator, target, caller_saved, ssa, .. } = *self;
+        self.options_for(self.target.unwrap_or_default())
+    }
+
+    pub fn native_options(&self) -> Options {
+        if self.target == Some(Target::Teaching) {
+            wrong_usage("the teaching machine has no machine code: leave out --target".into());
+        }
+        self.options_for(Target::X86_64)
+    }
+
+    fn options_for(&self, target: Target) -> Options {
+        let Self { allocator, caller_saved, ssa, .. } = *self;
         let regs = self.regs.unwrap_or(target.default_register_count());
         let counts = target.register_counts();
         if !counts.contains(&regs) {
@@ -137,7 +172,10 @@ impl ProgramArguments {
                 counts.start(),
                 counts.end()
             );
-            Arguments::command().error(clap::error::ErrorKind::ValueValidation, message).exit();
+            wrong_usage(message);
+        }
+        if caller_saved.is_some() && target != Target::Teaching {
+            wrong_usage("on x86-64, System V says which registers a call clobbers".into());
         }
         let SettingsArguments { copies_interfere, no_move_biasing, victim, pin_hot } =
             self.settings;

@@ -7,7 +7,7 @@ mod input;
 use arguments::{Arguments, Command, Format, ProgramArguments};
 use clap::Parser;
 use input::{Failure, Input};
-use regscope_driver::Engine;
+use regscope_driver::{Artefact, Engine};
 use regscope_trace::{Replay, summary};
 use std::io::{self, BufWriter, Write};
 use std::path::Path;
@@ -21,6 +21,9 @@ fn main() -> ExitCode {
         Command::Run { program, engine, args } => run(&program, engine, &args, &mut out),
         Command::Trace { program, format, output } => {
             trace(&program, format, output.as_deref(), &mut out)
+        }
+        Command::Compile { program, output: (path, artefact) } => {
+            compile(&program, artefact, &path)
         }
         Command::Check { trace } => check(&trace, &mut out),
     };
@@ -41,12 +44,25 @@ fn run(
     args: &[String],
     out: &mut impl Write,
 ) -> Result<(), Failure> {
-    let options = program.options();
+    let options =
+        if engine == Engine::Native { program.native_options() } else { program.options() };
     let input = Input::open(&program.file, program.lang)?;
     let unit = input.unit()?;
     let function = unit.function(program.function.as_deref());
     let result = function.and_then(|function| unit.run(function, &options, engine, args, out));
     result.map(drop).map_err(|error| input.report(&error))
+}
+
+fn compile(program: &ProgramArguments, artefact: Artefact, path: &Path) -> Result<(), Failure> {
+    let options = program.native_options();
+    let input = Input::open(&program.file, program.lang)?;
+    let bytes = input.unit()?.compile(program.function.as_deref(), &options, artefact);
+    write_file(path, &bytes.map_err(|error| input.report(&error))?)
+}
+
+fn write_file(path: &Path, bytes: &[u8]) -> Result<(), Failure> {
+    std::fs::write(path, bytes)
+        .map_err(|error| Failure(format!("error: cannot write {}: {error}", path.display())))
 }
 
 fn trace(
@@ -60,8 +76,7 @@ fn trace(
         Format::Json => replay.trace().to_json(),
     };
     match output.filter(|&path| path != "-") {
-        Some(path) => std::fs::write(path, text)
-            .map_err(|error| Failure(format!("error: cannot write {}: {error}", path.display()))),
+        Some(path) => write_file(path, text.as_bytes()),
         None => Ok(out.write_all(text.as_bytes())?),
     }
 }

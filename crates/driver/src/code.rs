@@ -1,5 +1,6 @@
 //! One function, lowered for the chosen machine and ready to be allocated.
 
+use crate::any_op::AnyOp;
 use crate::register_names::RegisterNames;
 use crate::{Unit, teaching};
 use regscope_core::{Class, Error, Id, Inst, Machine, Reg, RegSet, Value};
@@ -16,7 +17,7 @@ pub struct MachineCode<'a> {
     pub module: &'a Module,
     /// The function that was lowered: the source's own, or its SSA form.
     pub source: Cow<'a, Function>,
-    pub lowered: Lowered<Box<dyn MachineOp + Send + Sync>>,
+    pub lowered: Lowered<AnyOp>,
     pub machine: Machine,
     register_name: RegisterName,
 }
@@ -37,11 +38,13 @@ impl Unit {
             Target::Teaching => {
                 let machine = teaching::machine(options.regs, options.caller_saved_count());
                 let names = RegisterNames::new(&source, options.regs);
-                let lowered = teaching::lower(&source, machine, &names)?.boxed();
+                let lowered = teaching::lower(&source, machine, &names)?
+                    .map(|op| Kind::Op(AnyOp::Teaching(op)));
                 (machine, lowered, Box::new(move |reg| names.name(reg)) as RegisterName)
             }
             Target::X86_64 => {
-                let lowered = x64::select(&self.module, &source)?.boxed();
+                let lowered =
+                    x64::select(&self.module, &source)?.map(|op| Kind::Op(AnyOp::X64(op)));
                 (x64::machine(options.regs), lowered, Box::new(x64::register_name) as RegisterName)
             }
         };

@@ -18,9 +18,12 @@
 //! ```
 
 mod allocated;
+mod any_op;
 mod assignment;
 mod code;
 mod iloc;
+#[cfg(feature = "native")]
+mod native;
 mod open;
 mod profile;
 mod recording;
@@ -32,6 +35,8 @@ mod unit;
 
 pub use allocated::{Allocated, Report};
 pub use code::MachineCode;
+#[cfg(feature = "native")]
+pub use native::Artefact;
 pub use open::open_trace;
 pub use profile::{Profile, Profiler, Traffic};
 pub use recording::Recording;

@@ -14,6 +14,9 @@ pub enum Engine {
     /// Interprets the allocated code, on a simulated register file and stack.
     #[default]
     Allocated,
+    /// Runs x86-64 machine code.
+    #[cfg(feature = "native")]
+    Native,
 }
 
 impl Unit {
@@ -26,6 +29,10 @@ impl Unit {
         args: &[String],
         out: &mut dyn Write,
     ) -> Result<Option<u64>, Diagnostic> {
+        #[cfg(feature = "native")]
+        if engine == Engine::Native {
+            return self.run_natively(function, options, args, out);
+        }
         let module = self.executable(options, engine)?;
         Interpreter::from_words(&module, function, args, Limits::default())?.run(out)
     }
@@ -38,9 +45,7 @@ impl Unit {
             match engine {
                 Engine::Source if options.ssa => ssa::convert(function),
                 Engine::Source => {}
-                Engine::Allocated => {
-                    *function = self.allocate(index, options, &mut allocator)?.simulation()
-                }
+                _ => *function = self.allocate(index, options, &mut allocator)?.simulation(),
             }
         }
         Ok(module)

@@ -5,7 +5,7 @@
 
 use crate::Allocated;
 use regscope_core::{self as core, Edit, Id, Loc, Point, Reg, RegSet, Value};
-use regscope_ir::lower::Kind;
+use regscope_ir::lower::{Kind, MachineOp};
 use regscope_ir::{BlockId, Function, Inst, Op, Operand, Span, Type, Var};
 use regscope_trace::{Listing, Program};
 use std::collections::HashMap;

@@ -12,6 +12,7 @@ use regscope_ir::text::{self, Part};
 use regscope_ir::{self as ir, Diagnostic, Function, Inst, Module, Op, Type, Var};
 
 /// An IR instruction in which `Var(k)` is operand `k`.
+#[derive(Clone)]
 pub struct TeachingOp(Inst);
 
 pub fn machine(regs: u8, caller_saved: u8) -> Machine {

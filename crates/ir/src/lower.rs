@@ -47,16 +47,16 @@ pub struct Lowered<K> {
     pub insts: IndexVec<core::Inst, (Kind<K>, Span)>,
 }
 
-impl<K: MachineOp + Send + Sync + 'static> Lowered<K> {
-    /// Forgets which machine this is for.
-    pub fn boxed(mut self) -> Lowered<Box<dyn MachineOp + Send + Sync>> {
-        let boxed = |(kind, span)| match kind {
+impl<K> Lowered<K> {
+    /// The same function, with its instructions in another type.
+    pub fn map<L>(mut self, mut change: impl FnMut(K) -> Kind<L>) -> Lowered<L> {
+        let changed = |(kind, span)| match kind {
             Kind::Label => (Kind::Label, span),
             Kind::Copy => (Kind::Copy, span),
             Kind::Undefined => (Kind::Undefined, span),
-            Kind::Op(op) => (Kind::Op(Box::new(op) as _), span),
+            Kind::Op(op) => (change(op), span),
         };
-        let insts = self.insts.drain(..).map(boxed).collect();
+        let insts = std::mem::take(&mut *self.insts).into_iter().map(changed).collect();
         Lowered { function: self.function, values: self.values, insts }
     }
 }

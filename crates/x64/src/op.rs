@@ -4,6 +4,7 @@
 //! A comparison and the instruction that reads its flags are one `Op`, so flags are never live
 //! where the allocator inserts code.
 
+use crate::asm::Condition;
 use regscope_ir::{self as ir, BinaryOp, Cond, Conversion, Signature, Type, UnaryOp};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -138,12 +139,13 @@ impl Test {
         Self { cond, ..self }
     }
 
-    /// How x86 spells the condition after `j`, `set` and `cmov`.
-    pub fn suffix(self) -> &'static str {
+    /// What the flags say when it holds.
+    pub fn condition(self) -> Condition {
+        use Condition::*;
         match (self.cond, self.ty.is_float()) {
-            (Cond::Gt, true) => "a",
-            (Cond::Ge, true) => "ae",
-            (cond, _) => ["e", "ne", "l", "le", "g", "ge", "b", "be", "a", "ae"][cond as usize],
+            (Cond::Gt, true) => A,
+            (Cond::Ge, true) => Ae,
+            (cond, _) => [E, Ne, L, Le, G, Ge, B, Be, A, Ae][cond as usize],
         }
     }
 }

@@ -32,17 +32,19 @@ impl MachineOp for Op {
             }
             Op::Divide(op, ty) => format!("{{0}} = {} {{1}}, {{2}}", arithmetic(op, ty)),
             Op::DivideBy(op, ty, by) => format!("{{0}} = {} {{1}}, {by}", arithmetic(op, ty)),
-            Op::Set(test) => format!("{test}; {{0}} = set{}", test.suffix()),
-            Op::Select(test, _) => format!("{test}; {{0}} = cmov{} {{1}}, {{2}}", test.suffix()),
+            Op::Set(test) => format!("{test}; {{0}} = set{}", test.condition().name()),
+            Op::Select(test, _) => {
+                format!("{test}; {{0}} = cmov{} {{1}}, {{2}}", test.condition().name())
+            }
             Op::Call(ref call) => call_template(call, module),
             Op::VaStart => "va_start {0}".into(),
             Op::Fence => "mfence".into(),
             Op::Nop => "nop".into(),
             Op::Jump => format!("jmp {}", join((0..edges).map(|n| format!("{{e{n}}}")), " or ")),
             Op::Branch(test) if last_edge_falls_through => {
-                format!("{test}; j{} {{e0}}", test.suffix())
+                format!("{test}; j{} {{e0}}", test.condition().name())
             }
-            Op::Branch(test) => format!("{test}; j{} {{e0}} else {{e1}}", test.suffix()),
+            Op::Branch(test) => format!("{test}; j{} {{e0}} else {{e1}}", test.condition().name()),
             Op::Switch(ty, ref cases) => {
                 let cases = (1..).zip(cases).map(|(n, &c)| format!("{}: {{e{n}}}", ty.signed(c)));
                 format!("switch {{0}} {{{{{}}}}} else {{e0}}", join(cases, ", "))

@@ -1,9 +1,9 @@
 //! Kinds of fault that real allocators have shipped, each provoked by its own shape of program.
 //!
-//! Each runs under every allocator at several register counts, with and without SSA. Inputs
-//! have bits set high and low, so that a move of the wrong width shows.
+//! Each runs under every allocator at several register counts, with and without SSA, on the
+//! teaching machine and as x86-64 machine code. Inputs have bits set high and low, so that a move of the wrong width shows.
 
-use crate::support::{agree, case, read, with_regs};
+use crate::support::{agree, case, on_x64, read, with_regs};
 use regscope_core::Algorithm;
 use regscope_trace::Options;
 
@@ -11,9 +11,9 @@ const WIDE: &str = "81985529216486895";
 
 fn survives(text: &str, args: &[&str]) {
     let unit = read(text);
-    for (regs, ssa) in [2, 3, 4, 5, 8].into_iter().flat_map(|regs| [(regs, false), (regs, true)]) {
-        for allocator in Algorithm::ALL {
-            assert!(!agree(&unit, &Options { allocator, ssa, ..with_regs(regs) }, args).is_empty());
+    for machine in [2, 3, 4, 5, 8].map(with_regs).into_iter().chain([4, 14].map(on_x64)) {
+        for (allocator, ssa) in Algorithm::ALL.into_iter().flat_map(|a| [(a, false), (a, true)]) {
+            assert!(!agree(&unit, &Options { allocator, ssa, ..machine.clone() }, args).is_empty());
         }
     }
 }
@@ -25,7 +25,9 @@ fn an_exchange_keeps_all_of_its_wider_value() {
         ("(a: i32, b) { call f(b, a) }", ["-7", WIDE]),
         ("(b, a: i32) { call g(a, b) }", [WIDE, "-7"]),
     ] {
-        assert_eq!(case(&format!("fn main{main}\n{callees}"), 2, &args).figures.swaps, 1);
+        let text = format!("fn main{main}\n{callees}");
+        assert_eq!(case(&text, 2, &args).figures.swaps, 1);
+        survives(&text, &args);
     }
 }
 
@@ -156,6 +158,10 @@ fn a_spilled_address_keeps_its_width_beside_narrow_data() {
         "fn main(x: i32, y: i32) { p = alloc(2); mem[p] = x; a = x + y; b = a * y; c = a + b\n v: i32 = mem[p]\n print c + v; free p }",
         &["7", "-9"],
     );
+    survives(
+        "fn main(x: i32) { p = alloc(2); q = alloc(2); r = alloc(2); mem[p] = x; print x\n v: i32 = mem[p]\n print x + v; free q; free r; free p }",
+        &["7"],
+    );
 }
 
 #[test]
@@ -186,6 +192,7 @@ fn weights_do_not_overflow_in_deep_loops() {
 #[test]
 fn a_surviving_input_and_the_result_can_want_the_same_register() {
     survives("fn main(a) { q = call f(a); print q + a }\nfn f(a) { return a / 3 }", &[WIDE]);
+    survives("fn main(a, b) { q = a / b; r = a % b; print q + a, r + b }", &[WIDE, "-77"]);
 }
 
 #[test]
@@ -195,4 +202,22 @@ fn floats_survive_a_call_that_uses_every_float_register() {
          fn f(x: f64): f64 { p = x + 1.0; q = x + 2.0; r = x + 3.0; s = x + 4.0; return p * q + r * s + x }",
         &["0.5", "3.25"],
     );
+}
+
+#[test]
+fn a_result_does_not_overwrite_the_right_operand() {
+    for op in ["-", "<<", "+"] {
+        let body = format!("loop: x = a {op} x; print x; n = n - 1; if n > 0 goto loop");
+        survives(&format!("fn main(a, x) {{ n = 3\n {body}\n print a }}"), &[WIDE, "5"]);
+    }
+}
+
+#[test]
+fn a_conditional_move_keeps_what_its_destination_held() {
+    let unit = read(
+        "fn main(c, a, b, d, e) { r = c ? a : b; a = d < e ? a : r; b = c ? d : b; print r, a, b, c, d, e }",
+    );
+    for (c, allocator) in Algorithm::ALL.into_iter().flat_map(|a| [("0", a), ("1", a)]) {
+        agree(&unit, &Options { allocator, ..on_x64(4) }, &[c, WIDE, "3", c, "1"]);
+    }
 }

@@ -5,8 +5,12 @@ mod colouring;
 mod faults;
 mod given;
 mod linear_scan;
+#[cfg(all(target_arch = "x86_64", target_os = "linux"))]
+mod linking;
 mod local;
 mod named_registers;
+#[cfg(all(target_arch = "x86_64", target_os = "linux"))]
+mod native;
 mod published;
 mod random_programs;
 mod replay;

@@ -1,7 +1,7 @@
-use crate::support::{agree, random_unit, with_regs};
+use crate::support::{agree, on_x64, random_unit, with_regs};
 use regscope_core::Algorithm;
 use regscope_ir::random::Shape;
-use regscope_trace::{Options, Target};
+use regscope_trace::Options;
 
 #[test]
 fn random_programs_run_as_their_source_at_any_register_count() {
@@ -19,11 +19,12 @@ fn random_programs_run_as_their_source_at_any_register_count() {
 }
 
 #[test]
-fn random_programs_run_as_their_source_on_x86_64() {
+fn random_programs_agree_in_all_three_engines_on_x86_64() {
     for seed in 0..120 {
         let (unit, regs) = (random_unit(seed, &Shape::default()), [4, 5, 6, 14][seed as usize % 4]);
-        for ssa in [false, true] {
-            agree(&unit, &Options { ssa, target: Target::X86_64, ..with_regs(regs) }, &[]);
+        let other = Algorithm::ALL[seed as usize % Algorithm::ALL.len()];
+        for (allocator, ssa) in [(Algorithm::LinearScan, seed % 8 < 4), (other, seed % 8 >= 4)] {
+            agree(&unit, &Options { allocator, ssa, ..on_x64(regs) }, &[]);
         }
     }
 }

@@ -2,7 +2,7 @@ use regscope_core::{Algorithm, Allocator, Decision, Figures, Interference, ScanD
 use regscope_driver::{Engine, Unit};
 use regscope_formats::Language;
 use regscope_ir::random::{self, Shape};
-use regscope_trace::{GraphView, Options, Replay, State};
+use regscope_trace::{GraphView, Options, Replay, State, Target};
 
 pub fn read(text: &str) -> Unit {
     Unit::read(text, Language::Tac).unwrap_or_else(|error| panic!("{error} in\n{text}"))
@@ -12,21 +12,30 @@ pub fn with_regs(regs: u8) -> Options {
     Options { regs, ..Options::default() }
 }
 
+pub fn on_x64(regs: u8) -> Options {
+    Options { target: Target::X86_64, ..with_regs(regs) }
+}
+
 pub fn random_unit(seed: u64, shape: &Shape) -> Unit {
     read(&random::program(seed, shape).to_string())
 }
 
 /// Asserts that the allocated program prints and returns what its source does, and gives that.
+/// Code for x86-64 is also run natively, on a host that can.
 pub fn agree(unit: &Unit, options: &Options, args: &[&str]) -> String {
     let args: Vec<_> = args.iter().map(|&arg| arg.into()).collect();
-    let [source, allocated] = [Engine::Source, Engine::Allocated].map(|engine| {
+    let run = |engine| {
         let mut output = Vec::new();
         let result = unit.run(unit.function(None).unwrap(), options, engine, &args, &mut output);
         let result = result
             .unwrap_or_else(|error| panic!("{engine:?}, {options:?}: {error}\n{}", unit.text));
         (String::from_utf8(output).unwrap(), result)
-    });
-    assert_eq!(source, allocated, "{options:?}\n{}", unit.text);
+    };
+    let source = run(Engine::Source);
+    assert_eq!(source, run(Engine::Allocated), "{options:?}\n{}", unit.text);
+    if options.target == Target::X86_64 && cfg!(all(target_arch = "x86_64", target_os = "linux")) {
+        assert_eq!(source, run(Engine::Native), "natively, {options:?}\n{}", unit.text);
+    }
     source.0
 }
 

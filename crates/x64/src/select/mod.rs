@@ -10,6 +10,9 @@ mod conditions;
 mod facts;
 mod operands;
 
+pub use calls::packed;
+pub use conditions::SMALLEST_TABLE;
+
 use crate::op::{Op, immediate};
 use crate::registers::{self, R11};
 use facts::Facts;
@@ -178,6 +181,10 @@ impl Selector<'_> {
         if is_truncation(from, to) {
             self.tie(dest, arg, from);
             return self.finish(Op::Truncate(to));
+        }
+        if to.is_float() && from.bytes() < 4 {
+            let wide = self.widened(arg, kind, from, Type::I32);
+            return self.convert(dest, kind, Type::I32, to, wide);
         }
         self.result(dest);
         let source = match from.is_float() && kind == Conversion::Bits {

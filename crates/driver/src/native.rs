@@ -1,0 +1,73 @@
+//! Whole programs as x86-64 machine code: written to a file, or run.
+
+use crate::any_op::for_x64;
+use crate::{Allocated, Unit};
+use regscope_core::Allocator;
+use regscope_formats::Language;
+use regscope_ir::Diagnostic;
+use regscope_ir::interp::parse_args;
+use regscope_trace::{Options, Target};
+use regscope_x64::native::{Program, with_runtime};
+use regscope_x64::{Failures, emit};
+use std::io::Write;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Artefact {
+    /// A position-independent ELF object.
+    Object,
+    Assembly,
+}
+
+impl Unit {
+    /// C brings its own start and its own printing. Any other program gets the runtime, and is a
+    /// whole executable if it has a `main`, or if `entry` names a function to start with.
+    pub fn compile(
+        &self,
+        entry: Option<&str>,
+        options: &Options,
+        artefact: Artefact,
+    ) -> Result<Vec<u8>, Diagnostic> {
+        let entry = entry.map(|name| self.function(Some(name))).transpose()?;
+        let hosted = (self.language != Language::Llvm || entry.is_some())
+            .then(|| self.hosted(entry.or(self.module.find_function("main"))));
+        let program = match &hosted {
+            Some(hosted) => hosted.program(options, Failures::Reported)?,
+            None => self.program(options, Failures::Ignored)?,
+        };
+        Ok(match artefact {
+            Artefact::Object => program.object_file(),
+            Artefact::Assembly => program.source_file().into_bytes(),
+        })
+    }
+
+    pub(crate) fn run_natively(
+        &self,
+        function: usize,
+        options: &Options,
+        args: &[String],
+        out: &mut dyn Write,
+    ) -> Result<Option<u64>, Diagnostic> {
+        let entry = &self.module.functions[function];
+        if !entry.takes_argc_and_argv() {
+            parse_args(entry, args)?;
+        }
+        let hosted = self.hosted(Some(function));
+        let result = hosted.program(options, Failures::Reported)?.run(args, out)?;
+        Ok(entry.result.map(|_| result))
+    }
+
+    fn hosted(&self, entry: Option<usize>) -> Self {
+        let module = with_runtime(&self.module, entry);
+        Self { text: String::new(), language: self.language, module }
+    }
+
+    fn program(&self, options: &Options, failures: Failures) -> Result<Program<'_>, Diagnostic> {
+        let options = Options { target: Target::X86_64, ..options.clone() };
+        let mut allocator = Allocator::default();
+        Program::new(&self.module, |function| {
+            let Allocated { code, allocation } =
+                self.allocate(function, &options, &mut allocator)?;
+            Ok(emit(&self.module, &code.source, &for_x64(code.lowered), &allocation, failures))
+        })
+    }
+}

@@ -1,0 +1,123 @@
+//! Whole programs as machine code: an ELF object, an assembly file, or memory that runs.
+
+mod encode;
+mod flat_memory;
+mod forms;
+#[cfg(all(target_arch = "x86_64", target_os = "linux"))]
+mod jit;
+mod object_file;
+mod runtime;
+mod source_file;
+
+pub use runtime::with_runtime;
+
+use crate::asm::{Address, Asm, Base, Code, Place};
+use crate::text::RUNTIME_PREFIX;
+use regscope_ir::{Data, Definition, Diagnostic, Module, Span, SymbolId};
+use std::collections::BTreeMap;
+
+/// All of a program's data must be within reach of a 32-bit offset from all of its code.
+const LARGEST_DATA: u64 = 1 << 30;
+
+pub struct Program<'a> {
+    module: &'a Module,
+    functions: BTreeMap<SymbolId, Code>,
+    /// The program's own definitions, and whatever else they mention.
+    is_used: Vec<bool>,
+    routines: BTreeMap<&'a str, SymbolId>,
+}
+
+/// Where a symbol's data goes.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Section {
+    ReadOnly,
+    /// Read-only once its addresses are filled in.
+    Relocated,
+    Writable,
+    Zeroed,
+}
+
+impl Section {
+    fn of(data: &Data) -> Self {
+        match (data.read_only, data.relocations.is_empty()) {
+            (true, true) => Self::ReadOnly,
+            (true, false) => Self::Relocated,
+            (false, true) if data.bytes.iter().all(|&byte| byte == 0) => Self::Zeroed,
+            (false, _) => Self::Writable,
+        }
+    }
+}
+
+fn refusal(message: impl Into<String>) -> Diagnostic {
+    Diagnostic::new(Span::default(), message.into())
+}
+
+impl<'a> Program<'a> {
+    /// Has `compile` make each of the module's functions, but only those of the runtime's that
+    /// are needed.
+    pub fn new(
+        module: &'a Module,
+        mut compile: impl FnMut(usize) -> Result<Code, Diagnostic>,
+    ) -> Result<Self, Diagnostic> {
+        if let Some((name, why)) = module.unsupported().next() {
+            return Err(Diagnostic::new(why.span, format!("`{name}` cannot be compiled: {why}")));
+        }
+        let (mut routines, mut pending) = (BTreeMap::new(), Vec::new());
+        for (id, symbol) in (0..).map(SymbolId).zip(&module.symbols) {
+            match symbol.name.strip_prefix(RUNTIME_PREFIX) {
+                Some(routine) => drop(routines.insert(routine, id)),
+                None if symbol.definition != Definition::External => pending.push(id),
+                None => {}
+            }
+        }
+        let is_used = vec![false; module.symbols.len()];
+        let mut program = Self { module, functions: BTreeMap::new(), is_used, routines };
+        pending.reverse();
+        while let Some(id) = pending.pop() {
+            match &module.symbol(id).definition {
+                _ if std::mem::replace(&mut program.is_used[id.index()], true) => {}
+                &Definition::Function(index) => {
+                    let code = compile(index)?;
+                    pending.extend(code.lines.iter().filter_map(|line| program.mention(line.0)));
+                    program.functions.insert(id, code);
+                }
+                Definition::Data(data) => pending.extend(data.relocations.iter().map(|r| r.target)),
+                _ => {}
+            }
+        }
+        let sizes = program.data().map(|(_, data)| data.size.saturating_add(data.align.into()));
+        if sizes.fold(0, u64::saturating_add) > LARGEST_DATA {
+            return Err(refusal("a program's data may be at most 1 GiB on x86-64"));
+        }
+        Ok(program)
+    }
+
+    /// The symbol that a line refers to. None has two.
+    fn mention(&self, asm: Asm) -> Option<SymbolId> {
+        let Asm::Inst(_, places) = asm else { return None };
+        places.into_iter().find_map(|place| match place {
+            Place::Function(symbol) => Some(symbol),
+            Place::Routine(name) => Some(self.routines[name]),
+            Place::Memory(Address { base: Base::Symbol(symbol) | Base::Got(symbol), .. }, _) => {
+                Some(symbol)
+            }
+            _ => None,
+        })
+    }
+
+    fn used(&self) -> impl Iterator<Item = SymbolId> {
+        (0..).map(SymbolId).zip(&self.is_used).filter(|(_, used)| **used).map(|(id, _)| id)
+    }
+
+    fn data(&self) -> impl Iterator<Item = (SymbolId, &'a Data)> {
+        self.used().filter_map(|id| match &self.module.symbol(id).definition {
+            Definition::Data(data) => Some((id, data)),
+            _ => None,
+        })
+    }
+
+    #[cfg(not(all(target_arch = "x86_64", target_os = "linux")))]
+    pub fn run(&self, _: &[String], _: &mut dyn std::io::Write) -> Result<u64, Diagnostic> {
+        Err(refusal("machine code runs only on x86-64 Linux: here, use `--engine allocated`"))
+    }
+}
