@@ -28,7 +28,7 @@ pub fn mark_values() {
         if marked.replace(value) != value {
             let rule = value.map(|value| {
                 format!(
-                    "[data-value='{value}'] {{ --mark: var(--marked); \
+                    "[data-value='{value}'] {{ --mark: var(--marked); --mark-width: 7px; \
                      --mark-outline: var(--marked-outline) }}"
                 )
             });

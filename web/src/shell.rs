@@ -16,10 +16,10 @@ pub fn shell(app: App) -> AnyView {
         if let Some(step) = pointer::number(&event, "data-step") {
             app.player.go_to(step);
         }
-        // A button that the mouse pressed gives up the focus, so that Space goes on meaning Play.
-        let button = pointer::closest(&event, "button:not([aria-expanded], .popup *)");
-        if let Some(button) = button.filter(|_| event.detail() > 0) {
-            button.unchecked_into::<web_sys::HtmlElement>().blur().ok();
+        // What the mouse pressed gives up the focus, so that Space goes on meaning Play.
+        let pressed = pointer::closest(&event, "button:not([aria-expanded], .popup *), [tabindex]");
+        if let Some(pressed) = pressed.filter(|_| event.detail() > 0) {
+            pressed.unchecked_into::<web_sys::HtmlElement>().blur().ok();
         }
     };
     // The editor stays on the page while it is hidden, to keep its undo history. Beside it is the

@@ -8,7 +8,7 @@ use wasm_bindgen::prelude::*;
 use web_sys::{Element, ResizeObserver};
 
 /// Rows are drawn in batches, so that most scrolling draws nothing new.
-const BATCH: usize = 8;
+const BATCH: usize = 4;
 const TILE: f32 = 256.0;
 
 #[derive(Clone, Copy)]

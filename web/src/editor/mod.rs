@@ -46,7 +46,10 @@ struct Editor {
 pub fn editor(app: App) -> AnyView {
     let area = NodeRef::<html::Textarea>::new();
     let viewport = Viewport::new(move || area.get().map(Into::into));
-    let index = Memo::new(move |_| LineIndex::new(&app.library.program.read().text));
+    let index = Memo::new(move |_| {
+        app.library.text_changed.track();
+        LineIndex::new(&app.library.program.read_untracked().text)
+    });
     let editor = Editor { app, area, viewport, index, part: RwSignal::default() };
     Effect::new(move || {
         app.opened.track();

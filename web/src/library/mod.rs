@@ -13,10 +13,7 @@ use regscope_trace::Options;
 use serde::{Deserialize, Serialize};
 
 pub use examples::EXAMPLES;
-use store::Store;
-
-const DRAFT: &str = "regscope.draft.";
-const CURRENT: &str = "regscope.current";
+use store::{DRAFT, Store};
 
 #[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
@@ -39,6 +36,8 @@ impl Program {
 #[derive(Clone, Copy)]
 pub struct Library {
     pub program: RwSignal<Program>,
+    /// Fires when the text changes, and not when only the options do.
+    pub text_changed: Trigger,
     /// A draft's key in the store, or an example's file name.
     pub key: RwSignal<String>,
     /// Whether a draft is in memory only, because the browser would not store it.
@@ -52,9 +51,10 @@ impl Library {
     /// Opens what was open last time, or else the first example.
     pub fn restore() -> Library {
         let store = Store::new();
-        let last = store.get(CURRENT);
+        let last = store.current();
         let library = Library {
             program: RwSignal::new(EXAMPLES[0].program()),
+            text_changed: Trigger::new(),
             key: RwSignal::new(EXAMPLES[0].file.clone()),
             at_risk: RwSignal::new(false),
             store: StoredValue::new_local(store),
@@ -74,7 +74,7 @@ impl Library {
 
     /// The student's programs with their keys, newest first.
     pub fn drafts(self) -> Vec<(String, Program)> {
-        let keys = self.store.read_value().keys(DRAFT);
+        let keys = self.store.read_value().keys();
         keys.into_iter().rev().filter_map(|key| self.load(&key).map(|draft| (key, draft))).collect()
     }
 
@@ -84,6 +84,7 @@ impl Library {
         if let Some(program) = example.map(|example| example.program()).or_else(|| self.load(key)) {
             self.last_seen.set_value(Some(program.clone()));
             self.program.set(program);
+            self.text_changed.notify();
             self.switch_to(key.to_owned());
         }
     }
@@ -97,6 +98,7 @@ impl Library {
         let (key, seen) = twin.map_or_else(|| (new_key(), None), |(key, draft)| (key, Some(draft)));
         self.last_seen.set_value(seen);
         self.program.set(program);
+        self.text_changed.notify();
         self.switch_to(key);
         self.save();
     }
@@ -109,6 +111,7 @@ impl Library {
             program.language = None;
             program.options.choices.clear();
         });
+        self.text_changed.notify();
         if let Some(title) = title {
             self.program.write().title = title;
             self.last_seen.set_value(None);
@@ -133,8 +136,7 @@ impl Library {
         if text_of(self.load(&self.key.read_untracked())) != text_of(self.last_seen.get_value()) {
             self.switch_to(new_key());
         }
-        let json = serde_json::to_string(&*program).expect("a program is plain data");
-        self.change_store(|store| store.set(&self.key.read_untracked(), json));
+        self.change_store(|store| store.set(&self.key.read_untracked(), &program));
         self.last_seen.set_value(Some(program.clone()));
     }
 
@@ -156,17 +158,17 @@ impl Library {
     }
 
     fn load(self, key: &str) -> Option<Program> {
-        serde_json::from_str(&self.store.read_value().get(key)?).ok()
+        self.store.read_value().get(key)
     }
 
     fn switch_to(self, key: String) {
-        self.change_store(|store| store.set(CURRENT, key.clone()));
+        self.store.read_value().set_current(&key);
         self.key.set(key);
     }
 
     fn change_store(self, change: impl FnOnce(&mut Store)) {
         self.store.update_value(change);
-        self.at_risk.set(self.store.read_value().has_refused(DRAFT));
+        self.at_risk.set(self.store.read_value().has_refused());
     }
 }
 

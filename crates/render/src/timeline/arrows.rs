@@ -105,9 +105,11 @@ impl Window<'_> {
                 .filter(|arrow| arrow.y > reached),
         );
         arrows.extend(self.announced());
-        arrows.sort_by(|a, b| a.y.total_cmp(&b.y));
+        // Arrows to the right bow upwards, so they go above those to the left.
+        let goes_left = |arrow: &Arrow| arrow.edit.to < arrow.edit.from;
+        arrows.sort_by(|a, b| a.y.total_cmp(&b.y).then(goes_left(a).cmp(&goes_left(b))));
         for together in arrows.chunk_by(|a, b| a.y == b.y) {
-            let spread = (layout.row_height() * 0.7 / together.len() as f32).min(7.0);
+            let spread = (layout.row_height() * 0.7 / together.len() as f32).min(6.0);
             let is_current = |arrow: &Arrow| arrow.step == state.step;
             let named = together.iter().position(is_current);
             let named = named.filter(|&first| !together[first + 1..].iter().any(is_current));
@@ -168,8 +170,13 @@ impl Window<'_> {
         // A place with no lane, such as a constant or a stack argument, is just off to the side.
         let (from_x, to_x) = match (from, to) {
             (Some((from, from_width)), Some((to, to_width))) => {
-                // Off the middle of each bar, to leave its name clear.
-                let side = if edit.swap { 0.0 } else { 0.35 * (to - from).signum() };
+                // Off the middle of each bar, to leave its name clear. Registers lie too close for that.
+                let reach = match edit.kind() {
+                    EditKind::Swap => 0.0,
+                    EditKind::Move => 0.1,
+                    _ => 0.35,
+                };
+                let side = reach * (to - from).signum();
                 (from + side * from_width, to - side * to_width)
             }
             (None, Some((to, _))) => {
@@ -199,7 +206,7 @@ impl Window<'_> {
             // In a dense picture the current arrow must stand out.
             (false, false) => (layout.row_height() / 48.0).max(0.55),
         };
-        let width = if is_current { 2.2 } else { 1.4 };
+        let width = if is_current { 1.9 } else { 1.4 };
         let bulge = ((to_x - from_x).abs() / 4.0).clamp(5.0, layout.row_height() * 0.3);
         let ways = [(from_x, to_x), (to_x, from_x)].into_iter().take(1 + usize::from(edit.swap));
         for (from_x, to_x) in ways {

@@ -56,8 +56,8 @@ impl Timeline {
     fn value_names(&self, scene: &mut Scene, state: State) {
         if self.value_lanes.is_packed {
             let note = match self.value_lanes.left_out {
-                0 => "lanes are shared".into(),
-                count => format!("lanes are shared; {count} values appear only on their own steps"),
+                0 => "shared lanes".into(),
+                count => format!("shared lanes; {count} values not shown"),
             };
             let fits = ((self.values.extent().1 - self.values.left) / 5.5) as usize;
             let note = elide(vec![Span::new(note)], fits);

@@ -10,9 +10,9 @@ use regscope_trace::Replay;
 const MOST_UNPACKED: usize = 16;
 /// Past this many lanes a picture is of no use. Values that find none appear only on their steps.
 const MOST_LANES: usize = 56;
-/// The lanes kept for short intervals when there are too many, so that long ones cannot take all.
-const SHORT_LANES: usize = 20;
-const SHORT_ROWS: u32 = 32;
+/// When some must be left out anyway, the shortest choose first and few lanes are used, so that
+/// the registers stay in sight. Each tier is a length in rows, and the lanes up to and with it.
+const TIERS: [(u32, usize); 3] = [(32, 14), (400, 20), (u32::MAX, 22)];
 
 #[derive(Clone, Debug)]
 pub(super) struct ValueLanes {
@@ -38,11 +38,12 @@ impl ValueLanes {
         lanes.pack(replay, &live, MOST_LANES);
         if lanes.left_out > 0 {
             let rows = |value| replay.span(value).end.inst().0 - replay.span(value).start.inst().0;
-            let (short, long): (Vec<_>, Vec<_>) =
-                live.iter().partition(|&&v| rows(v) <= SHORT_ROWS);
             lanes = empty(true);
-            lanes.pack(replay, &short, SHORT_LANES);
-            lanes.pack(replay, &long, MOST_LANES);
+            for (longest, most_lanes) in TIERS {
+                let tier: Vec<_> =
+                    live.extract_if(.., |&mut value| rows(value) <= longest).collect();
+                lanes.pack(replay, &tier, most_lanes);
+            }
         }
         lanes
     }

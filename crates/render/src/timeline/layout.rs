@@ -13,6 +13,7 @@ const GROUP_GAP: f32 = 22.0;
 const PRESSURE_WIDTH: f32 = 76.0;
 /// A view this narrow is a phone's, and is short too.
 const NARROW: f32 = 500.0;
+/// Of more slots than this, half as many are shown, as a sample.
 const MOST_SLOTS: usize = 16;
 /// Loops deeper than this share a bracket's column.
 pub(super) const DEEPEST_BRACKET: u32 = 4;
@@ -71,11 +72,12 @@ impl Timeline {
         shown_slots.extend(replay.trace().result.slots.ids().map(Loc::Slot));
         shown_slots.sort_unstable();
         shown_slots.dedup();
-        let hidden_slots = shown_slots.drain(shown_slots.len().min(MOST_SLOTS)..).count();
+        let room = if shown_slots.len() > MOST_SLOTS { MOST_SLOTS / 2 } else { shown_slots.len() };
+        let hidden_slots = shown_slots.drain(room..).count();
         let depth =
             replay.loops().iter().map(|found| found.depth).max().unwrap_or(0).min(DEEPEST_BRACKET);
         let digits = (2 * rows).to_string().len().max(2);
-        let tallest = if available < NARROW { 30.0 } else { 48.0 };
+        let (tallest, widest_usual) = if available < NARROW { (30.0, 18) } else { (48.0, 30) };
         let mut timeline = Self {
             rows,
             row_height: (540.0 / rows as f32).floor().clamp(28.0, tallest),
@@ -102,7 +104,7 @@ impl Timeline {
             .collect();
         lengths.sort_unstable();
         let (usual, longest) = (
-            lengths[lengths.len() * 4 / 5].clamp(16, 30),
+            lengths[lengths.len() * 4 / 5].clamp(16, widest_usual),
             lengths[lengths.len() - 1].clamp(16, 52),
         );
         for room in (0..=20).rev().map(|twentieths| twentieths as f32 / 20.0) {
