@@ -122,12 +122,15 @@ visit("a damaged trace is refused, and a wrong one is shown as wrong", async (pa
   assert.match(await page.getByRole("alert").innerText(), /Cannot open cut.json: .*not a whole/);
   assert.equal(await source(page), await example("rotate.tac"));
 
-  const wrong = JSON.parse(trace);
-  for (const edit of [wrong.result.edits.at(-1), wrong.events.at(-1).decision.edit.edit]) {
-    edit.to = { reg: 2 };
-  }
+  const program = { language: "tac", text: "b = a + 1\nc = a + b\nreturn c" };
+  const wrong = {
+    version: 1,
+    source: program,
+    options: {},
+    locations: { a: "r0", b: "r0", c: "r0" },
+  };
   await openFile(page, "wrong.json", JSON.stringify(wrong));
-  assert.match(await page.getByRole("alert").innerText(), /allocation is wrong.* reads k/);
+  assert.match(await page.getByRole("alert").innerText(), /allocation is wrong.* reads a/);
 });
 
 visit("markup in a name stays text in every view", async (page) => {

@@ -40,6 +40,11 @@ visit("a function of many blocks shows those around the step", async (page) => {
   await press(page, "Home", "ArrowRight", "ArrowRight");
   await page.getByText(/Showing 60 of \d+ blocks/).waitFor();
   assert.match(await page.locator(".flow").textContent(), /b401:/);
+  const drawn = () => page.locator(".flow").getByText("out", { exact: true }).count();
+  const atLifeSize = await drawn();
+  await click(page, "Zoom out");
+  await click(page, "Zoom out");
+  assert.ok((await drawn()) > atLifeSize);
 });
 
 visit(

@@ -84,6 +84,10 @@ impl Rect {
         Rect::new(x - margin, y - margin, width + 2.0 * margin, height + 2.0 * margin)
     }
 
+    pub fn scaled(self, factor: f32) -> Rect {
+        Rect::new(self.x * factor, self.y * factor, self.width * factor, self.height * factor)
+    }
+
     pub fn right(self) -> f32 {
         self.x + self.width
     }

@@ -34,8 +34,8 @@ pub fn top_bar(app: App) -> AnyView {
 /// The spills so far or, at the last step, all that was inserted and the checker's verdict.
 fn standing(state: State) -> AnyView {
     if !state.is_last() {
-        return format!("{} so far", count(state.count(LandmarkKind::Spill), "spill decision"))
-            .into_any();
+        let spills = Some(state.count(LandmarkKind::Spill)).filter(|&spills| spills > 0);
+        return spills.map(|spills| count(spills, "spill decision") + " so far").into_any();
     }
     let (class, verdict) = match state.replay.verdict() {
         Ok(()) => ("good", "✓ checked"),

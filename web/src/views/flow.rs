@@ -7,12 +7,18 @@ use regscope_render::flow::Flow;
 use regscope_render::{Rect, svg};
 
 use crate::app::App;
+use crate::icons::Icon;
 use crate::style::THEME;
 use crate::viewport::Viewport;
+
+const ZOOMS: [f32; 5] = [0.25, 0.4, 0.65, 1.0, 1.4];
+const LIFE_SIZE: usize = 3;
 
 pub fn flow(app: App) -> AnyView {
     let scroller = NodeRef::<html::Div>::new();
     let viewport = Viewport::new(move || scroller.get().map(Into::into));
+    let level = RwSignal::new(LIFE_SIZE);
+    let zoom = move || ZOOMS[level.get()];
     let focus = Memo::new(move |_| app.player.with_state(Flow::focus).flatten());
     // A large function is laid out again only when the current block leaves the part shown.
     let laid_out = Memo::new_owning(move |old: Option<Option<(usize, Flow)>>| {
@@ -32,7 +38,7 @@ pub fn flow(app: App) -> AnyView {
     let picture = move || {
         let laid_out = laid_out.read();
         let (_, flow) = laid_out.as_ref()?;
-        let window = window.get();
+        let window = window.get().scaled(1.0 / zoom());
         let window = Rect { x: window.x + flow.frame().x, y: window.y + flow.frame().y, ..window };
         app.player.with_state(|state| svg::write(&flow.scene(state, window), THEME))
     };
@@ -40,15 +46,29 @@ pub fn flow(app: App) -> AnyView {
         let laid_out = laid_out.read();
         let (_, flow) = laid_out.as_ref()?;
         let (place, frame) = (flow.place_of(focus.get().unwrap_or(Block(0)))?, flow.frame());
-        Some(Rect { x: place.x - frame.x, y: place.y - frame.y, ..place }.grown(16.0))
+        Some(
+            Rect { x: place.x - frame.x, y: place.y - frame.y, ..place }.grown(16.0).scaled(zoom()),
+        )
     });
     let remark = move || {
         let shown = laid_out.read().as_ref()?.1.block_count();
         let all = app.session.replay()?.program().function.blocks().len();
         (shown < all).then(|| format!("Showing {shown} of {all} blocks, around the current step"))
     };
+    let can_shrink = move || level.get() > 0;
+    let can_grow = move || level.get() + 1 < ZOOMS.len();
     view! {
-        <div class="flow scroller picture" node_ref=scroller tabindex="0" inner_html=picture />
+        <div
+            class="flow scroller picture"
+            node_ref=scroller
+            tabindex="0"
+            style=("--zoom", move || format!("{}%", (100.0 * zoom()).round() as u32))
+            inner_html=picture
+        />
+        <div class="control group zoom">
+            {Icon::Minus.button("Zoom out", can_shrink, move || level.update(|l| *l = l.saturating_sub(1)))}
+            {Icon::Plus.button("Zoom in", can_grow, move || level.update(|l| *l = (*l + 1).min(ZOOMS.len() - 1)))}
+        </div>
         <p class="status roomy">
             <span>"Each block lies between what is live into it and out of it. A number counts the moves on an edge."</span>
             <span>{remark}</span>

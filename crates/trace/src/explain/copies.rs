@@ -154,7 +154,7 @@ impl State<'_> {
             EditKind::Move | EditKind::Swap => ("Move", say!("Move {} to {}", name(), to())),
         };
         let inserted =
-            say!("{} is inserted {}.", program.edit(edit).as_code(), program.point(edit.point));
+            say!("So {} is inserted {}.", program.edit(edit).as_code(), program.point(edit.point));
         let safe = self.current_copy().filter(|copy| copy.moves.len() > 1);
         Explanation::new(kind, heading, PARALLEL_COPY, 3)
             .saying(edit.value.map(|value| self.purpose(edit, value)))

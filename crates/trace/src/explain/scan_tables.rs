@@ -26,8 +26,10 @@ impl State<'_> {
             let candidate = scan.candidates.iter().find(|candidate| candidate.reg == reg);
             let score = match candidate {
                 Some(candidate) => self.score(candidate, is_take),
-                None if scan.reserved.contains(reg) => say!("the end, but reserved"),
-                None if scan.free.contains(reg) => say!("the end"),
+                None if scan.reserved.contains(reg) => {
+                    say!("{} ends, but reserved", self.piece_name(scan.piece))
+                }
+                None if scan.free.contains(reg) => say!("{} ends", self.piece_name(scan.piece)),
                 None => say!("taken"),
             };
             let cells = vec![self.program().reg(reg), holder.unwrap_or("–".into()), score];
