@@ -12,7 +12,7 @@ use crate::{
 };
 
 /// A pair counts again at each instruction that makes it interfere.
-const MOST_PAIRS: usize = 16_000_000;
+const MOST_PAIRS: usize = 30_000_000;
 /// A trace lists every edge, so it allows fewer.
 const MOST_RECORDED_PAIRS: usize = 2_000_000;
 
