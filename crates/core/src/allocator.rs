@@ -30,6 +30,25 @@ enum Phase {
     Done,
 }
 
+/// Whether to come back after each step. Staying in a phase of many small steps is quicker.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Pace {
+    OneStep,
+    WholePhase,
+}
+
+impl Pace {
+    #[inline(always)]
+    fn run(self, mut step: impl FnMut() -> Result<bool, Error>) -> Result<bool, Error> {
+        loop {
+            let stepped = step()?;
+            if !stepped || self == Self::OneStep {
+                return Ok(stepped);
+            }
+        }
+    }
+}
+
 /// A resumable allocator. It keeps its buffers, so reuse one for many functions.
 #[derive(Clone, Debug, Default)]
 pub struct Allocator {
@@ -61,7 +80,20 @@ impl Allocator {
         algorithm: Algorithm,
     ) -> Result<&Allocation, Error> {
         self.start(machine, algorithm);
-        while self.step(function, None, &mut Unobserved)? {}
+        self.finish(function, &mut Unobserved)
+    }
+
+    /// Makes all the steps that are left.
+    pub fn finish(
+        &mut self,
+        function: &Function,
+        observer: &mut impl Observer,
+    ) -> Result<&Allocation, Error> {
+        while self.phase != Phase::Done {
+            if !self.step_phase(function, None, observer, Pace::WholePhase)? {
+                self.begin_next_phase(function)?;
+            }
+        }
         Ok(&self.allocation)
     }
 
@@ -89,7 +121,7 @@ impl Allocator {
         observer: &mut O,
     ) -> Result<bool, Error> {
         while self.phase != Phase::Done {
-            if self.step_phase(function, choice, observer)? {
+            if self.step_phase(function, choice, observer, Pace::OneStep)? {
                 return Ok(true);
             }
             self.begin_next_phase(function)?;
@@ -103,31 +135,33 @@ impl Allocator {
         function: &Function,
         choice: Option<Choice>,
         observer: &mut O,
+        pace: Pace,
     ) -> Result<bool, Error> {
         if choice.is_some() && self.has_forced_step() {
             return Err(Refusal::NotAnAlternative.into());
         }
         let Self { machine, loops, liveness, intervals, pieces, placement, allocation, .. } = self;
         let facts = Facts { function, machine, loops, intervals };
-        Ok(match self.phase {
+        match self.phase {
             Phase::Loops => {
                 loops.find(function);
                 observer.decided(|| Decision::Loops(loops.all().to_vec()));
-                self.begin_next_phase(function)?;
-                true
+                self.begin_next_phase(function).map(|()| true)
             }
-            Phase::Liveness => liveness.step(function, observer),
-            Phase::Intervals => intervals.step(function, liveness, observer),
-            Phase::Hints => self.linear_scan.hints.step(intervals, observer),
-            Phase::Scan => self.linear_scan.step(facts, pieces, choice, observer)?,
-            Phase::Local => self.local.step(facts, pieces, choice, observer)?,
-            Phase::Poletto => self.poletto.step(facts, pieces, choice, observer)?,
-            Phase::Colouring => self.colouring.step(facts, pieces, choice, observer)?,
-            Phase::Stores => self.stores.step(facts, placement, observer),
-            Phase::Slots => self.slots.step(facts, placement, allocation, observer),
-            Phase::Copies => self.copies.step(facts, pieces, placement, allocation, observer),
-            Phase::Done => false,
-        })
+            Phase::Liveness => pace.run(|| Ok(liveness.step(function, observer))),
+            Phase::Intervals => pace.run(|| Ok(intervals.step(function, liveness, observer))),
+            Phase::Hints => pace.run(|| Ok(self.linear_scan.hints.step(intervals, observer))),
+            Phase::Scan => pace.run(|| self.linear_scan.step(facts, pieces, choice, observer)),
+            Phase::Local => self.local.step(facts, pieces, choice, observer),
+            Phase::Poletto => self.poletto.step(facts, pieces, choice, observer),
+            Phase::Colouring => self.colouring.step(facts, pieces, choice, observer),
+            Phase::Stores => Ok(self.stores.step(facts, placement, observer)),
+            Phase::Slots => Ok(self.slots.step(facts, placement, allocation, observer)),
+            Phase::Copies => {
+                pace.run(|| Ok(self.copies.step(facts, pieces, placement, allocation, observer)))
+            }
+            Phase::Done => Ok(false),
+        }
     }
 
     /// Whether the next step of this phase is sure to offer no alternatives.
@@ -145,7 +179,8 @@ impl Allocator {
         let facts = Facts { function, machine, loops, intervals };
         self.phase = match self.phase {
             Phase::Loops => {
-                liveness.start(function);
+                intervals.list_mentions(function);
+                liveness.start(function, intervals);
                 Phase::Liveness
             }
             Phase::Liveness => {
@@ -162,7 +197,7 @@ impl Allocator {
                 pieces.start(function, intervals);
                 match self.algorithm {
                     Algorithm::LinearScan => {
-                        self.linear_scan.hints.start(facts);
+                        self.linear_scan.hints.start(facts, pieces);
                         Phase::Hints
                     }
                     Algorithm::Local => {
@@ -180,11 +215,11 @@ impl Allocator {
                 }
             }
             Phase::Hints => {
-                self.linear_scan.start(facts, pieces);
+                self.linear_scan.start(facts);
                 Phase::Scan
             }
             Phase::Scan | Phase::Local | Phase::Poletto | Phase::Colouring => {
-                placement.build(function.values().ids(), pieces);
+                placement.build(function.values().len(), pieces);
                 self.stores.start(function, placement, self.algorithm.store_policy());
                 Phase::Stores
             }

@@ -164,34 +164,49 @@ impl<I, T> DerefMut for IndexVec<I, T> {
 /// Lists of items, one list for each key, stored end to end in one array.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Groups<I, T> {
-    /// The list of key `k` is `items[bounds[k]..bounds[k + 1]]`.
-    bounds: Vec<u32>,
+    spans: IndexVec<I, Span>,
     items: Vec<T>,
-    id: PhantomData<I>,
 }
 
 impl<I: Id, T: Copy> Groups<I, T> {
     /// Sorts `pairs` by key in linear time. Each list ends up in the reverse of the given order.
     pub fn fill_reversed(&mut self, keys: usize, pairs: &[(I, T)]) {
-        self.bounds.clear();
-        self.bounds.resize(keys + 1, 0);
-        for (key, _) in pairs {
-            self.bounds[key.index()] += 1;
-        }
-        let mut total = 0;
-        for bound in &mut self.bounds {
-            total += *bound;
-            *bound = total;
-        }
-        self.items.clear();
-        if let Some(&(_, filler)) = pairs.first() {
-            self.items.resize(pairs.len(), filler);
-        }
+        self.clear(keys);
+        let Some(&(_, filler)) = pairs.first() else { return };
+        pairs.iter().for_each(|&(key, _)| self.count(key));
+        self.make_room(filler);
         for &(key, item) in pairs {
-            let bound = &mut self.bounds[key.index()];
-            *bound -= 1;
-            self.items[*bound as usize] = item;
+            self.prepend(key, item);
         }
+    }
+
+    /// Empties all lists. To fill them, `count` each item, `make_room`, and `prepend` each item.
+    pub(crate) fn clear(&mut self, keys: usize) {
+        self.spans.reset(keys, Span::default());
+    }
+
+    #[inline]
+    pub(crate) fn count(&mut self, key: I) {
+        self.spans[key].end += 1;
+    }
+
+    pub(crate) fn make_room(&mut self, filler: T) {
+        let mut total = 0;
+        for span in self.spans.iter_mut() {
+            total += span.end;
+            *span = Span { start: total, end: total };
+        }
+        self.items.resize(self.items.len().max(total as usize), filler);
+    }
+
+    /// Gives the key's list so far.
+    #[inline]
+    pub(crate) fn prepend(&mut self, key: I, item: T) -> &mut [T] {
+        let span = &mut self.spans[key];
+        span.start -= 1;
+        let list = &mut self.items[span.range()];
+        list[0] = item;
+        list
     }
 
     /// Groups `pairs` by key, keeping their order.
@@ -206,7 +221,7 @@ impl<I: Id, T: Copy> Groups<I, T> {
 
 impl<I, T> Default for Groups<I, T> {
     fn default() -> Self {
-        Self { bounds: Vec::new(), items: Vec::new(), id: PhantomData }
+        Self { spans: IndexVec::default(), items: Vec::new() }
     }
 }
 
@@ -215,6 +230,6 @@ impl<I: Id, T> Index<I> for Groups<I, T> {
 
     #[inline]
     fn index(&self, key: I) -> &[T] {
-        &self.items[self.bounds[key.index()] as usize..self.bounds[key.index() + 1] as usize]
+        &self.items[self.spans[key].range()]
     }
 }

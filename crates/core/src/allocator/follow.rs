@@ -2,7 +2,7 @@
 //!
 //! Nothing here judges them. Wrong decisions give wrong code, for the checker to find.
 
-use super::{Allocator, Phase};
+use super::{Allocator, Pace, Phase};
 use crate::analysis::Facts;
 use crate::given::{self, Stay};
 use crate::{
@@ -21,7 +21,7 @@ impl Allocator {
     ) -> Result<(), Error> {
         self.start(machine, Algorithm::LinearScan);
         while self.phase != Phase::Hints {
-            if !self.step_phase(function, None, observer)? {
+            if !self.step_phase(function, None, observer, Pace::OneStep)? {
                 self.begin_next_phase(function)?;
             }
         }
@@ -51,7 +51,7 @@ impl Allocator {
         observer: &mut impl Observer,
     ) -> Result<(), Error> {
         self.begin_next_phase(function)?;
-        while self.step_phase(function, None, observer)? {}
+        while self.step_phase(function, None, observer, Pace::OneStep)? {}
         self.begin_next_phase(function)?;
         for &(value, slot) in homes {
             while self.allocation.slots.len() <= slot.index() {
@@ -62,7 +62,7 @@ impl Allocator {
                 self.placement.set_home(value, Loc::Slot(slot));
             }
         }
-        while self.step_phase(function, None, observer)? {}
+        while self.step_phase(function, None, observer, Pace::OneStep)? {}
         self.begin_next_phase(function)?;
         self.copies.may_clash = true;
         while self.step(function, None, observer)? {}

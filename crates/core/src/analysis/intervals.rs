@@ -4,50 +4,11 @@
 //! until the walk meets the definition. A range never runs on through a definition, so the
 //! value is the same all along it.
 
-use super::Liveness;
+use super::{Liveness, Reservation, Use};
+use crate::index::Span;
 use crate::{
-    Access, Block, Constraint, Decision, Function, Groups, Id, IndexVec, Inst, Observer, Operand,
-    Pos, Range, Reg, RegSet, Value,
+    Block, Decision, Function, Groups, Id, IndexVec, Inst, Observer, Pos, Range, RegSet, Value,
 };
-
-/// A position that reads or writes a value.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Use {
-    pub pos: Pos,
-    pub is_def: bool,
-    /// Whether only a register will do.
-    pub needs_register: bool,
-    /// The register that the value arrives in, or is moved to.
-    pub fixed: Option<Reg>,
-}
-
-impl Use {
-    /// Whether it pays to be in a register here. A definition that can go anywhere gains nothing.
-    #[inline]
-    pub fn wants_register(&self) -> bool {
-        self.needs_register || !self.is_def
-    }
-}
-
-/// Registers that an instruction keeps for itself at one position: their fixed intervals.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Reservation {
-    pub pos: Pos,
-    pub regs: RegSet,
-}
-
-/// What `inst` reserves for its fixed inputs, then for its clobbers and fixed results.
-#[inline]
-pub fn reservations(function: &Function, inst: Inst) -> [Reservation; 2] {
-    let mut inputs = Reservation { pos: inst.reads(), regs: RegSet::EMPTY };
-    let mut results = Reservation { pos: inst.clobbers(), regs: function.clobbers(inst) };
-    for operand in function.operands(inst) {
-        if let Constraint::Fixed(reg) = operand.constraint {
-            if operand.is_def() { &mut results } else { &mut inputs }.regs.insert(reg);
-        }
-    }
-    [inputs, results]
-}
 
 const CLOSED: Pos = Pos(0);
 
@@ -59,22 +20,20 @@ pub(crate) struct Intervals {
     pub reserved: Vec<Reservation>,
     /// Every register that is reserved somewhere.
     pub ever_reserved: RegSet,
-    /// The instructions with a clobber, or a fixed, tied, early or late operand, last first.
+    /// The instructions with a fixed, tied or stack operand, in order.
     pub constrained: Vec<Inst>,
     /// All ranges as the walk found them: by the instruction where they start, last first.
     pub found_ranges: Vec<(Value, Range)>,
-    found_uses: Vec<(Value, Use)>,
+    pub(super) mentions: Vec<(Value, Use)>,
+    pub(super) mention_spans: IndexVec<Block, Span>,
     open_until: IndexVec<Value, Pos>,
     blocks_left: usize,
 }
 
 impl Intervals {
     pub fn start(&mut self, function: &Function) {
-        self.reserved.clear();
-        self.ever_reserved = RegSet::EMPTY;
-        self.constrained.clear();
+        self.uses.make_room(Use::default());
         self.found_ranges.clear();
-        self.found_uses.clear();
         self.open_until.reset(function.values().len(), CLOSED);
         self.blocks_left = function.blocks().len();
     }
@@ -89,8 +48,6 @@ impl Intervals {
     ) -> bool {
         if self.is_walked() {
             self.ranges.fill_reversed(function.values().len(), &self.found_ranges);
-            self.uses.fill_reversed(function.values().len(), &self.found_uses);
-            self.reserved.reverse();
             return false;
         }
         self.blocks_left -= 1;
@@ -104,20 +61,14 @@ impl Intervals {
                 _ => self.close(value, extent.end, extent.end),
             }
         }
-        let last = extent.end.previous();
-        for edge in function.outgoing(block) {
-            for &input in function.phi_inputs(edge) {
-                let read = Use { pos: last, is_def: false, needs_register: false, fixed: None };
-                self.read(function, input, read, extent.end);
+        for index in self.mention_spans[block].range().rev() {
+            let (value, mention) = self.mentions[index];
+            self.add_use(value, mention);
+            if mention.is_def {
+                self.close(value, mention.pos, mention.pos.inst().next().before());
+            } else {
+                self.open_until[value] = self.open_until[value].max(mention.pos.next());
             }
-        }
-        for inst in function.insts_of(block).rev() {
-            self.walk_inst(function, inst);
-        }
-        for &phi in function.phis(block) {
-            let write = Use { pos: extent.start, is_def: true, needs_register: false, fixed: None };
-            self.found_uses.push((phi, write));
-            self.close(phi, extent.start, function.label(block).next().before());
         }
         observer.decided(|| {
             let ranges = self.found_ranges[already_found..].to_vec();
@@ -158,56 +109,12 @@ impl Intervals {
     }
 
     #[inline]
-    fn walk_inst(&mut self, function: &Function, inst: Inst) {
-        let operands = function.operands(inst);
-        let first_use = self.found_uses.len();
-        let mut is_plain = function.clobbers(inst).is_empty();
-        for &operand in operands {
-            let mention = mention(inst, operand);
-            if mention.is_def {
-                self.found_uses.push((operand.value, mention));
-                self.close(operand.value, mention.pos, inst.next().before());
-            } else {
-                self.read(function, operand.value, mention, mention.pos.next());
-            }
-            is_plain &= matches!(operand.access, Access::Def | Access::Use) && !operand.is_moved();
-        }
-        if !is_plain {
-            self.walk_constraints(function, inst, first_use);
-        }
-    }
-
-    /// Notes what an instruction with fixed, tied, early or late operands asks for besides.
-    fn walk_constraints(&mut self, function: &Function, inst: Inst, first_use: usize) {
-        let operands = function.operands(inst);
-        for &operand in operands.iter().filter(|op| op.constraint == Constraint::Reg) {
-            // These hold their register across the instruction, so they need it at both ends.
-            let pos = match operand.access {
-                Access::EarlyDef => inst.writes(),
-                Access::LateUse => inst.reads(),
-                Access::Use | Access::Def => continue,
-            };
-            let other_end = Use { pos, is_def: false, ..mention(inst, operand) };
-            self.found_uses.push((operand.value, other_end));
-        }
-        let uses = &mut self.found_uses[first_use..];
-        if !uses.is_sorted_by(|later, earlier| later.1.pos >= earlier.1.pos) {
-            uses.sort_by_key(|(_, mention)| std::cmp::Reverse(mention.pos));
-        }
-        self.constrained.push(inst);
-        for reservation in reservations(function, inst).into_iter().rev() {
-            if !reservation.regs.is_empty() {
-                self.ever_reserved |= reservation.regs;
-                self.reserved.push(reservation);
-            }
-        }
-    }
-
-    #[inline]
-    fn read(&mut self, function: &Function, value: Value, read: Use, live_until: Pos) {
-        if !function.values()[value].is_literal() {
-            self.open_until[value] = self.open_until[value].max(live_until);
-            self.found_uses.push((value, read));
+    fn add_use(&mut self, value: Value, mention: Use) {
+        let uses = self.uses.prepend(value, mention);
+        // One instruction may read a value twice, and list the later read first.
+        if uses.get(1).is_some_and(|next| next.pos < mention.pos) {
+            let place = uses.iter().skip(1).take_while(|next| next.pos < mention.pos).count();
+            uses[..=place].rotate_left(1);
         }
     }
 
@@ -217,15 +124,5 @@ impl Intervals {
     fn close(&mut self, value: Value, start: Pos, at_least: Pos) {
         let end = std::mem::replace(&mut self.open_until[value], CLOSED).max(at_least);
         self.found_ranges.push((value, Range { start, end }));
-    }
-}
-
-#[inline]
-fn mention(inst: Inst, operand: Operand) -> Use {
-    Use {
-        pos: operand.position(inst),
-        is_def: operand.is_def(),
-        needs_register: operand.constraint == Constraint::Reg,
-        fixed: operand.constraint.fixed(),
     }
 }

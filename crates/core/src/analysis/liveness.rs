@@ -8,6 +8,7 @@
 //! set is one machine word or two. A later batch visits only the blocks where its values live,
 //! which keeps time and memory in step with the size of the answer.
 
+use super::Intervals;
 use super::stale_blocks::StaleBlocks;
 use crate::{Block, Decision, Function, Groups, Id, IndexVec, Observer, Value};
 
@@ -69,11 +70,15 @@ pub(crate) struct Liveness {
 }
 
 impl Liveness {
-    pub fn start(&mut self, function: &Function) {
+    pub fn start(&mut self, function: &Function, intervals: &Intervals) {
         self.globals.clear();
         self.numbers.reset(function.values().len(), (NONE, Block(NONE)));
         self.first_mentions.clear();
-        function.blocks().for_each(|block| self.summarise(function, block));
+        for block in function.blocks() {
+            for &(value, mention) in intervals.mentions_in(block) {
+                self.note(block, value, mention.is_def);
+            }
+        }
 
         self.found_mentions.clear();
         for &(block, value, is_def) in &self.first_mentions {
@@ -99,11 +104,12 @@ impl Liveness {
     pub fn step<O: Observer>(&mut self, function: &Function, observer: &mut O) -> bool {
         loop {
             let Some(block) = self.stale.pop() else {
-                self.finish_batch();
+                self.note_changes();
                 if self.batch + 1 == self.batches() {
                     self.changes.fill_reversed(function.blocks().len(), &self.found_changes);
                     return false;
                 }
+                self.put_batch_away();
                 self.begin_batch(self.batch + 1);
                 continue;
             };
@@ -161,48 +167,39 @@ impl Liveness {
         }
     }
 
-    /// Keeps the batch's results, and empties the sets that it touched.
-    fn finish_batch(&mut self) {
-        let mut note_changes = |block, bits| {
+    fn note_changes(&mut self) {
+        let mut note = |block, bits| {
             let values = members(&self.globals, self.batch, bits);
             values.for_each(|value| self.found_changes.push((block, value)));
         };
         for &block in &self.reached {
             let BlockSets { live_in, live_out, .. } = self.sets[block];
-            self.found.push((block, self.batch, live_in));
-            note_changes(block, live_out ^ self.sets[Block(block.0 + 1)].live_in);
+            note(block, live_out ^ self.sets[Block(block.0 + 1)].live_in);
             if let Some(previous) = block.0.checked_sub(1).map(Block)
                 && self.sets[previous].live_in | self.sets[previous].live_out == 0
             {
-                note_changes(previous, live_in);
+                note(previous, live_in);
             }
-        }
-        let mentioning = self.mentions[Batch(self.batch)].iter().map(|mention| mention.block);
-        for block in self.reached.drain(..).chain(mentioning) {
-            self.sets[block] = BlockSets::default();
         }
     }
 
-    fn summarise(&mut self, function: &Function, block: Block) {
-        function.phis(block).iter().for_each(|&phi| self.note(function, block, phi, true));
-        for inst in function.insts_of(block) {
-            // Results are listed first, but written last.
-            for operand in function.operands(inst).iter().rev() {
-                self.note(function, block, operand.value, operand.is_def());
-            }
+    /// Keeps the batch's results, and empties the sets that it touched.
+    fn put_batch_away(&mut self) {
+        for block in self.reached.drain(..) {
+            self.found.push((block, self.batch, std::mem::take(&mut self.sets[block]).live_in));
         }
-        for edge in function.outgoing(block) {
-            function.phi_inputs(edge).iter().for_each(|&v| self.note(function, block, v, false));
+        for mention in &self.mentions[Batch(self.batch)] {
+            self.sets[mention.block].defined = 0;
         }
     }
 
     #[inline]
-    fn note(&mut self, function: &Function, block: Block, value: Value, is_def: bool) {
+    fn note(&mut self, block: Block, value: Value, is_def: bool) {
         let (number, seen_in) = &mut self.numbers[value];
         if std::mem::replace(seen_in, block) == block {
             return;
         }
-        if !is_def && *number == NONE && !function.values()[value].is_literal() {
+        if !is_def && *number == NONE {
             *number = self.globals.len() as u32;
             self.globals.push(value);
         }

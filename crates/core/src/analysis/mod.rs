@@ -3,11 +3,12 @@
 mod intervals;
 mod liveness;
 mod loops;
+mod mentions;
 mod pinned;
 mod stale_blocks;
 
-pub use intervals::{Reservation, Use, reservations};
 pub use loops::{Loop, Loops};
+pub use mentions::{Reservation, Use, reservations};
 
 pub(crate) use intervals::Intervals;
 pub(crate) use liveness::Liveness;

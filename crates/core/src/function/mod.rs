@@ -127,6 +127,12 @@ impl Function {
         self.blocks[block].edges.ids()
     }
 
+    /// How many edges leave earlier blocks.
+    #[inline]
+    pub(crate) fn edges_before(&self, block: Block) -> usize {
+        self.blocks[block].edges.start as usize
+    }
+
     #[inline]
     pub fn incoming(&self, block: Block) -> &[Edge] {
         &self.incoming[block]
@@ -146,6 +152,18 @@ impl Function {
     #[inline]
     pub fn phi_inputs(&self, edge: Edge) -> &[Value] {
         &self.phi_inputs[self.edges[edge].inputs.range()]
+    }
+
+    /// The phi inputs of all the block's outgoing edges.
+    #[inline]
+    pub fn phi_inputs_from(&self, block: Block) -> &[Value] {
+        match &self.edges.as_slice()[self.blocks[block].edges.range()] {
+            [] => &[],
+            edges @ [first, ..] => {
+                &self.phi_inputs
+                    [first.inputs.start as usize..edges[edges.len() - 1].inputs.end as usize]
+            }
+        }
     }
 
     /// Each phi of the edge's target, with its input.

@@ -140,11 +140,12 @@ impl Operand {
     /// Where the value's own place is read or written.
     #[inline]
     pub fn position(self, inst: Inst) -> Pos {
-        match self.access {
-            Access::Use if self.is_moved() => inst.before(),
-            Access::Use | Access::EarlyDef => inst.reads(),
-            Access::LateUse => inst.clobbers(),
-            Access::Def => inst.writes(),
-        }
+        let offset = match self.access {
+            Access::Use | Access::EarlyDef => 1,
+            Access::LateUse => 2,
+            Access::Def => 3,
+        };
+        // A moved input is read one position earlier, by the move.
+        Pos(inst.before().0 + offset - u32::from((self.access == Access::Use) & self.is_moved()))
     }
 }

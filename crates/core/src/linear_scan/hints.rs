@@ -6,7 +6,9 @@
 
 use crate::analysis::{Facts, Intervals};
 use crate::position::range_at;
-use crate::{Constraint, Decision, Function, IndexVec, Inst, Observer, Pieces, Reg, Value};
+use crate::{
+    Constraint, Decision, Function, IndexVec, Inst, Observer, Operand, Pieces, Range, Reg, Value,
+};
 use serde::{Deserialize, Serialize};
 
 /// Walking a chain is cut short here, or a phi with n inputs could take n² steps.
@@ -51,6 +53,8 @@ pub struct Link {
 
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Wishes {
+    /// The whole interval, holes included.
+    span: Range,
     pub target: Option<Value>,
     /// The last interval whose hint points at this one. The register is reserved for it.
     pub claimant: Option<Value>,
@@ -58,6 +62,8 @@ pub(super) struct Wishes {
     pub destination: Option<Reg>,
     /// The register that the value was last given.
     pub last_reg: Option<Reg>,
+    /// The register that was reserved for it.
+    pub reserved: Option<Reg>,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -68,42 +74,45 @@ pub(crate) struct Hints {
 }
 
 impl Hints {
-    pub fn start(&mut self, Facts { function, intervals, .. }: Facts) {
-        self.of.reset(function.values().len(), Wishes::default());
+    pub fn start(&mut self, Facts { function, intervals, .. }: Facts, pieces: &Pieces) {
+        self.of.clear();
+        self.of.extend(
+            pieces.all().iter().map(|whole| Wishes { span: whole.span, ..Wishes::default() }),
+        );
         self.pending.clear();
-        for &inst in &intervals.constrained {
+        for &inst in intervals.constrained.iter().rev() {
             let operands = function.operands(inst);
-            for operand in operands.iter().filter(|operand| !operand.is_def()) {
-                match operand.constraint {
-                    Constraint::Fixed(reg) => self.wish_for(intervals, inst, operand.value, reg),
-                    Constraint::Tied if function.is_copy(inst) => {
-                        self.pending.push((LinkCause::Copy, operands[0].value, operand.value));
+            let cause = if function.is_copy(inst) { LinkCause::Copy } else { LinkCause::Tied };
+            for &Operand { value, constraint, .. } in operands.iter().filter(|op| !op.is_def()) {
+                match constraint {
+                    // A value that ends its life in a fixed register would best be there all along.
+                    Constraint::Fixed(reg) if self.of[value].span.end == inst.reads() => {
+                        self.of[value].destination = Some(reg);
                     }
-                    Constraint::Tied => {
-                        self.pending.push((LinkCause::Tied, operands[0].value, operand.value))
-                    }
+                    Constraint::Tied => self.plan(cause, operands[0].value, value),
                     _ => {}
                 }
             }
         }
-        self.pending.dedup();
-        let first_phi = self.pending.len();
-        for edge in function.edges() {
-            let pairs = function.phi_pairs(edge);
-            self.pending.extend(pairs.map(|(phi, input)| (LinkCause::Phi, phi, input)));
+        for block in function.blocks().rev().filter(|&block| !function.phis(block).is_empty()) {
+            for &edge in function.incoming(block).iter().rev() {
+                for (&phi, &input) in
+                    function.phis(block).iter().zip(function.phi_inputs(edge)).rev()
+                {
+                    self.plan(LinkCause::Phi, phi, input);
+                }
+            }
         }
-        self.pending[first_phi..].reverse();
-        let values = function.values();
-        self.pending.retain(|&(_, result, input)| result != input && !values[input].is_literal());
         if !function.pinned().is_empty() {
             self.wish_for_pinned(function);
         }
     }
 
-    /// A value that ends its life in a fixed register would best be there all along.
-    fn wish_for(&mut self, intervals: &Intervals, inst: Inst, value: Value, reg: Reg) {
-        if intervals.span(value).end == inst.reads() {
-            self.of[value].destination = Some(reg);
+    #[inline]
+    fn plan(&mut self, cause: LinkCause, result: Value, input: Value) {
+        let is_literal = self.of[input].span == Range::default();
+        if result != input && !is_literal && self.pending.last() != Some(&(cause, result, input)) {
+            self.pending.push((cause, result, input));
         }
     }
 
@@ -130,15 +139,18 @@ impl Hints {
         self.pending.is_empty()
     }
 
+    #[inline]
     fn link(&mut self, intervals: &Intervals, mut one: Value, mut other: Value) -> LinkOutcome {
-        let start = |value| intervals.ranges[value][0].start;
         for _ in 0..LONGEST_WALK {
             if one == other {
                 return LinkOutcome::Chained;
             }
-            let in_order = (start(one), one) < (start(other), other);
+            let in_order = (self.of[one].span.start, one) < (self.of[other].span.start, other);
             let (earlier, later) = if in_order { (one, other) } else { (other, one) };
-            if range_at(&intervals.ranges[earlier], start(later)).is_some() {
+            let start = self.of[later].span.start;
+            if start < self.of[earlier].span.end
+                && range_at(&intervals.ranges[earlier], start).is_some()
+            {
                 return LinkOutcome::Overlap { earlier, later };
             }
             let Some(target) = self.of[later].target else {
@@ -154,16 +166,16 @@ impl Hints {
     ///
     /// Among intervals that start together the hinted go first, before another can take their
     /// register, and then the shorter. A hint's target always starts strictly earlier.
-    pub(super) fn order(&mut self, intervals: &Intervals, pieces: &Pieces, order: &mut Vec<Value>) {
+    pub(super) fn order(&mut self, intervals: &Intervals, order: &mut Vec<Value>) {
         order.clear();
-        let span = |value| pieces[Pieces::first(value)].span;
+
         let mut together = (Inst(u32::MAX), 0);
         for &(value, range) in &intervals.found_ranges {
-            if span(value).start != range.start {
+            if self.of[value].span.start != range.start {
                 continue;
             }
             if range.start.inst() != together.0 {
-                self.break_ties(&mut order[together.1..], pieces);
+                self.break_ties(&mut order[together.1..]);
                 together = (range.start.inst(), order.len());
             }
             order.push(value);
@@ -175,14 +187,14 @@ impl Hints {
                 target.destination = target.destination.or(destination);
             }
         }
-        self.break_ties(&mut order[together.1..], pieces);
+        self.break_ties(&mut order[together.1..]);
     }
 
     #[inline]
-    fn break_ties(&self, together: &mut [Value], pieces: &Pieces) {
+    fn break_ties(&self, together: &mut [Value]) {
         if together.len() > 1 {
             together.sort_unstable_by_key(|&value| {
-                let span = pieces[Pieces::first(value)].span;
+                let span = self.of[value].span;
                 std::cmp::Reverse((span.start, self.of[value].target.is_none(), span.end, value))
             });
         }

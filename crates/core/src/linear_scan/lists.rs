@@ -6,7 +6,7 @@
 
 use crate::analysis::Intervals;
 use crate::position::ending_after;
-use crate::{PerReg, Piece, PieceId, Pieces, Pos, Reg, RegSet, Value};
+use crate::{Id, PerReg, Piece, PieceId, Pieces, Pos, Reg, RegSet, Value};
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
@@ -38,8 +38,10 @@ pub(super) struct WorkLists {
     pub lent: RegSet,
     /// Soonest to resume last.
     inactive: PerReg<Vec<Inactive>>,
-    /// Where the register's lists next change, so that `advance` can pass over most registers.
-    due: PerReg<Pos>,
+    /// For each instruction, the registers whose lists may change there. `advance` has read it
+    /// up to `today`, and looks at no other register.
+    calendar: Vec<RegSet>,
+    today: usize,
 }
 
 /// The work lists at one moment, each sorted by piece.
@@ -51,7 +53,10 @@ pub struct ScanLists {
 }
 
 impl WorkLists {
-    pub fn clear(&mut self) {
+    pub fn clear(&mut self, insts: usize) {
+        self.calendar.clear();
+        self.calendar.resize(insts + 1, RegSet::EMPTY);
+        self.today = 0;
         self.tails.clear();
         self.lent.iter().for_each(|reg| self.inactive[reg].clear());
         (self.occupied, self.lent) = (RegSet::EMPTY, RegSet::EMPTY);
@@ -97,7 +102,12 @@ impl WorkLists {
     /// Retires what is over at `position`, parks what is in a hole, and wakes what resumes.
     #[inline]
     pub fn advance(&mut self, position: Pos, pieces: &Pieces, intervals: &Intervals) {
-        for reg in self.due_at(position).iter() {
+        let mut due = self.calendar[self.today];
+        while self.today < position.inst().index() {
+            self.today += 1;
+            due |= self.calendar[self.today];
+        }
+        for reg in due.iter() {
             let active = self.active[reg];
             if self.occupied.contains(reg) && active.until <= position {
                 self.occupied.remove(reg);
@@ -112,22 +122,6 @@ impl WorkLists {
                 self.refresh(reg);
             }
         }
-    }
-
-    /// Compares sixteen registers at a time, which compiles to a few vector instructions.
-    #[inline]
-    fn due_at(&self, position: Pos) -> RegSet {
-        let engaged = self.occupied | self.lent;
-        let mut due = 0;
-        for (group, positions) in self.due.0.as_chunks::<16>().0.iter().enumerate() {
-            if (engaged.0 >> (16 * group)) as u16 != 0 {
-                let bits = positions
-                    .iter()
-                    .rfold(0_u16, |bits, &at| bits << 1 | u16::from(at <= position));
-                due |= u64::from(bits) << (16 * group);
-            }
-        }
-        engaged & RegSet(due)
     }
 
     /// Puts a piece that holds `reg` on the list where it belongs at `position`, if any.
@@ -151,6 +145,7 @@ impl WorkLists {
             let index = list.partition_point(|other| other.resumes > range.start);
             list.insert(index, Inactive { resumes: range.start, piece });
             self.lent.insert(reg);
+            self.calendar[range.start.inst().index()].insert(reg);
         }
     }
 
@@ -159,15 +154,11 @@ impl WorkLists {
         let until = range_end.min(piece_end);
         self.occupied.insert(reg);
         self.active[reg] = Active { piece, until, goes_on: until < piece_end };
-        self.due[reg] = until;
-        if self.lent.contains(reg) {
-            self.refresh(reg);
-        }
+        self.calendar[until.inst().index()].insert(reg);
     }
 
     pub fn remove_active(&mut self, reg: Reg) {
         self.occupied.remove(reg);
-        self.refresh(reg);
     }
 
     pub fn remove_inactive(&mut self, reg: Reg, piece: PieceId) {
@@ -177,13 +168,8 @@ impl WorkLists {
 
     #[inline]
     fn refresh(&mut self, reg: Reg) {
-        let ends = if self.occupied.contains(reg) { self.active[reg].until } else { Pos::NEVER };
-        if let Some(next) = self.inactive[reg].last() {
-            self.lent.insert(reg);
-            self.due[reg] = ends.min(next.resumes);
-        } else {
+        if self.inactive[reg].is_empty() {
             self.lent.remove(reg);
-            self.due[reg] = ends;
         }
     }
 

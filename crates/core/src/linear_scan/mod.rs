@@ -59,9 +59,9 @@ struct Current<'a> {
 }
 
 impl LinearScan {
-    pub fn start(&mut self, facts: Facts, pieces: &Pieces) {
-        self.lists.clear();
-        self.hints.order(facts.intervals, pieces, &mut self.lists.fresh);
+    pub fn start(&mut self, facts: Facts) {
+        self.lists.clear(facts.function.insts().len());
+        self.hints.order(facts.intervals, &mut self.lists.fresh);
         if !facts.function.pinned().is_empty() {
             self.lists.fresh.retain(|&value| facts.function.values()[value].pinned().is_none());
         }
@@ -154,9 +154,10 @@ impl Current<'_> {
     /// The current interval has come for the register that was kept for it.
     #[inline]
     fn release_claim(&mut self) {
-        let scan = &mut *self.scan;
-        if scan.hints.of[self.value].target.is_some() {
-            scan.reserved = scan.reserved.filter(|reg| scan.reserved_for[reg] != self.value);
+        if let Some(reg) = self.scan.hints.of[self.value].reserved
+            && self.scan.reserved_for[reg] == self.value
+        {
+            self.scan.reserved.remove(reg);
         }
     }
 
@@ -170,6 +171,7 @@ impl Current<'_> {
         }
         self.scan.reserved.insert(reg);
         self.scan.reserved_for[reg] = claimant;
+        self.scan.hints.of[claimant].reserved = Some(reg);
         Some(claimant)
     }
 }

@@ -6,8 +6,6 @@ use crate::{IndexVec, Loc, Operand, Piece, Pieces, Place, Pos, Value};
 
 #[derive(Clone, Copy, Debug)]
 struct Entry {
-    /// The place of the first piece.
-    first: Place,
     /// Where `Place::Memory` is. A constant has no other home than itself.
     home: Loc,
     /// In `parts`; empty for a value that was never split.
@@ -16,6 +14,8 @@ struct Entry {
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Placement {
+    /// The place of each value's first piece, which for most values is all there is to know.
+    first: IndexVec<Value, Place>,
     entries: IndexVec<Value, Entry>,
     parts: Vec<Piece>,
     /// The values with more than one piece.
@@ -25,24 +25,19 @@ pub(crate) struct Placement {
 }
 
 impl Placement {
-    pub fn build(&mut self, values: impl Iterator<Item = Value>, pieces: &Pieces) {
-        self.entries.clear();
+    pub fn build(&mut self, values: usize, pieces: &Pieces) {
+        let (firsts, tails) = pieces.all().split_at(values);
+        self.first.clear();
+        self.first.extend(firsts.iter().map(|piece| piece.place));
+        self.entries.reset(values, Entry { home: Loc::Constant, parts: Span::default() });
+        let in_memory = pieces.all().iter().filter(|piece| piece.place == Place::Memory);
+        list_values(&mut self.in_memory, in_memory);
+        list_values(&mut self.split, tails.iter());
         self.parts.clear();
-        self.split.clear();
-        self.in_memory.clear();
-        for value in values {
-            let first = pieces[Pieces::first(value)].place;
+        for &value in &self.split {
             let start = self.parts.len();
-            if pieces.is_split(value) {
-                self.parts.extend(pieces.of(value));
-                self.split.push(value);
-            }
-            let parts = &self.parts[start..];
-            if first == Place::Memory || parts.iter().any(|part| part.place == Place::Memory) {
-                self.in_memory.push(value);
-            }
-            let parts = Span::new(start, self.parts.len());
-            self.entries.push(Entry { first, home: Loc::Constant, parts });
+            self.parts.extend(pieces.of(value));
+            self.entries[value].parts = Span::new(start, self.parts.len());
         }
     }
 
@@ -62,12 +57,10 @@ impl Placement {
     /// The value must be live at `pos`, or a literal.
     #[inline]
     pub fn place(&self, value: Value, pos: Pos) -> Place {
-        let entry = self.entries[value];
-        if entry.parts.range().is_empty() {
-            return entry.first;
+        match self.parts(value) {
+            [] => self.first[value],
+            parts => parts[parts.partition_point(|part| part.span.end <= pos)].place,
         }
-        let parts = self.parts(value);
-        parts[parts.partition_point(|part| part.span.end <= pos)].place
     }
 
     #[inline]
@@ -77,13 +70,12 @@ impl Placement {
 
     #[inline]
     pub fn resolve(&self, value: Value, place: Place) -> Loc {
-        place.reg().map_or(self.home(value), Loc::Reg)
+        place.reg().map_or_else(|| self.home(value), Loc::Reg)
     }
 
     /// Lists the value's own place for each operand, before any fixed or tied one is moved.
     pub fn locate_operands(&self, Facts { function, intervals, .. }: Facts, places: &mut Vec<Loc>) {
-        let first =
-            |operand: &Operand| self.resolve(operand.value, self.entries[operand.value].first);
+        let first = |operand: &Operand| self.resolve(operand.value, self.first[operand.value]);
         places.extend(function.all_operands().iter().map(first));
         for &value in &self.split {
             let mut parts = self.parts(value);
@@ -111,4 +103,11 @@ impl Placement {
     pub fn set_home(&mut self, value: Value, home: Loc) {
         self.entries[value].home = home;
     }
+}
+
+fn list_values<'a>(values: &mut Vec<Value>, pieces: impl Iterator<Item = &'a Piece>) {
+    values.clear();
+    values.extend(pieces.map(|piece| piece.value));
+    values.sort_unstable();
+    values.dedup();
 }

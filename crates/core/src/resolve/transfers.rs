@@ -28,8 +28,8 @@ pub(super) struct Transfers {
     arrivals: Vec<(Value, Loc)>,
     /// The instruction that they are for.
     arrivals_due: Inst,
-    /// How many of the constrained instructions are still to come.
-    constrained_left: usize,
+    /// How many of the constrained instructions are done.
+    constrained_done: usize,
     next_edge: usize,
 }
 
@@ -54,7 +54,7 @@ impl Transfers {
         self.edge_stores.sort_unstable_by_key(|&entry| Reverse(entry));
         self.entering.fill_reversed(facts.function.blocks().len(), &self.found_entering);
         self.arrivals.clear();
-        (self.constrained_left, self.next_edge) = (facts.intervals.constrained.len(), 0);
+        (self.constrained_done, self.next_edge) = (0, 0);
     }
 
     fn schedule_part(&mut self, facts: Facts, part: Piece) {
@@ -87,9 +87,11 @@ impl Transfers {
         self.moves.clear();
         loop {
             let inst = self.next_inst(facts);
-            while let Some(edge) = function.edges().nth(self.next_edge)
-                && inst.is_none_or(|inst| function.source(edge) < function.block_of(inst))
-            {
+            let edges_before = inst.map_or(function.edges().len(), |inst| {
+                function.edges_before(function.block_of(inst))
+            });
+            while self.next_edge < edges_before {
+                let edge = Edge(self.next_edge as u32);
                 self.next_edge += 1;
                 self.gather_edge(facts, placement, edge);
                 if !self.moves.is_empty() {
@@ -110,7 +112,7 @@ impl Transfers {
         if !self.arrivals.is_empty() {
             return Some(self.arrivals_due);
         }
-        let constrained = facts.intervals.constrained[..self.constrained_left].last().copied();
+        let constrained = facts.intervals.constrained.get(self.constrained_done).copied();
         let scheduled = self.scheduled.last().map(|&(inst, ..)| inst);
         constrained.into_iter().chain(scheduled).min()
     }
@@ -118,6 +120,9 @@ impl Transfers {
     #[inline]
     fn gather_edge(&mut self, facts: Facts, placement: &Placement, edge: Edge) {
         let function = facts.function;
+        if placement.split.is_empty() && function.phi_inputs(edge).is_empty() {
+            return;
+        }
         let leaving = function.extent(function.source(edge)).end.previous();
         let target = function.target(edge);
         self.settled = RegSet::EMPTY;
@@ -159,8 +164,8 @@ impl Transfers {
                 self.add(facts, value, arrived, own);
             }
         }
-        if facts.intervals.constrained[..self.constrained_left].last() == Some(&inst) {
-            self.constrained_left -= 1;
+        if facts.intervals.constrained.get(self.constrained_done) == Some(&inst) {
+            self.constrained_done += 1;
             self.gather_constraints(facts, placement, inst, places);
         } else {
             self.arrivals.clear();

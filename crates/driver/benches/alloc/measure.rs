@@ -78,8 +78,7 @@ impl Contexts {
             let mut recorder = Recorder::default();
             timed(&mut traced, || {
                 self.ours.start(machine, Algorithm::LinearScan);
-                while self.ours.step(function, None, &mut recorder)? {}
-                Ok::<_, regscope_core::Error>(())
+                self.ours.finish(function, &mut recorder).map(drop)
             })?;
             timed(&mut ours, || {
                 self.ours.allocate(function, machine, Algorithm::LinearScan).map(drop)
