@@ -63,7 +63,7 @@ const BINDINGS: [Binding; 10] = [
         act: |app, key| app.add_registers([-1, 1][key]),
     },
     Binding {
-        keys: &["1", "2", "3", "4"],
+        keys: ["1", "2", "3", "4", "5", "6", "7", "8", "9"].split_at(Tab::ALL.len()).0,
         meaning: "Change view",
         act: |app, key| app.tab.set(Tab::ALL[key]),
     },

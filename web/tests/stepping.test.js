@@ -74,15 +74,19 @@ visit("a pasted program is stepped through, exported and opened again", async (p
 visit("every example steps to its end in every view, as the command line does", async (page) => {
   for (const { file, title, options } of JSON.parse(await example("index.json"))) {
     await choose(page, "Programs and examples", title);
-    const flags = ["--lang", file.split(".")[1], "--regs", String(options.regs)];
-    const expected = regscope(
-      ["trace", "-", ...flags, ...(options.ssa ? ["--ssa"] : [])],
-      await example(file),
-    );
-    assert.equal(await download(page, "Trace"), expected, file);
+    const trace = await download(page, "Trace");
+    const { regs, ssa, allocator = "linear-scan", ...others } = options;
+    if (Object.keys(others).length === 0) {
+      const flags = ["--lang", file.split(".")[1], "--regs", `${regs}`, "--allocator", allocator];
+      const args = ["trace", "-", ...flags, ...(ssa ? ["--ssa"] : [])];
+      assert.equal(trace, regscope(args, await example(file)), file);
+    } else {
+      // A book's choices have no flag, so the command line can only check the result.
+      regscope(["check", "-"], trace);
+    }
     for (const tab of ["Control flow", "Result", "Timeline"]) {
       await click(page, tab, "tab");
-      await press(page, "Home", ...JSON.parse(expected).events.map(() => "ArrowRight"));
+      await press(page, "Home", ...JSON.parse(trace).events.map(() => "ArrowRight"));
       assert.match(await page.locator(".summary").innerText(), /✓ checked/, file);
     }
   }
@@ -170,7 +174,7 @@ visit(
   "on a phone every control is on the screen",
   async (page) => {
     await choose(page, "Programs and examples", "Across a call");
-    for (const button of await page.locator("button:visible").all()) {
+    for (const button of await page.locator("button:visible:not([role=tab])").all()) {
       const { x, y, width, height } = await button.boundingBox();
       assert.ok(
         x >= 0 && x + width <= 390 && y + height <= 844 && width >= 24,
@@ -178,6 +182,9 @@ visit(
       );
     }
     assert.ok((await page.locator(".timeline").boundingBox()).height > 280);
+    // The row of tabs scrolls sideways.
+    await click(page, "Result", "tab");
+    await page.locator(".listing").waitFor();
   },
   { viewport: { width: 390, height: 844 } },
 );

@@ -71,7 +71,7 @@ fn whereabouts(trace: &Trace) -> (Vec<(Value, Stay)>, BTreeMap<Value, Loc>) {
         own.map(move |(operand, &at)| (operand.value, operand.position(inst), at))
     });
     let mut seen: Vec<_> = moved.chain(used).collect();
-    seen.sort_by_key(|&(value, from, _)| (value, from));
+    seen.sort_by_cached_key(|&(value, from, _)| (value, from));
     let is_slot = |at| matches!(at, Loc::Slot(slot) if (slot.0 as usize) < slots.len());
     let homes = seen.iter().filter(|&&(.., at)| is_slot(at)).map(|&(value, _, at)| (value, at));
     let homes = homes.collect();

@@ -2,6 +2,13 @@
 
 use std::ops::{Add, Mul, Sub};
 
+/// An integer that sorts as the coordinate does. Sorts by a cached key of one type share their
+/// code, whereas each sort by a comparison adds its own to the page.
+pub fn rank(coordinate: f32) -> i32 {
+    let size = coordinate.abs().to_bits().cast_signed();
+    if coordinate < 0.0 { -size } else { size }
+}
+
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Point {
     pub x: f32,

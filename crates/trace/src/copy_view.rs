@@ -118,7 +118,7 @@ impl<'a> State<'a> {
 /// The places of the instructions closest to the current one.
 fn nearest_places(edits: &[(Edit, CopyRule)], emitted: usize) -> Vec<Loc> {
     let mut order: Vec<_> = (0..edits.len()).collect();
-    order.sort_by_key(|&index| (index + 1).abs_diff(emitted));
+    order.sort_by_cached_key(|&index| (index + 1).abs_diff(emitted));
     let mut places = Vec::new();
     for place in order.into_iter().flat_map(|index| [edits[index].0.to, edits[index].0.from]) {
         if place != Loc::Constant && !places.contains(&place) && places.len() < MOST_PLACES {

@@ -129,13 +129,13 @@ fn groups(sources: &[Option<usize>]) -> Vec<Vec<usize>> {
         while let Some(member) = stack.pop() {
             if !std::mem::replace(&mut placed[member], true) {
                 members.push(member);
-                targets[member].sort_by_key(|&target| !climbed[target]);
+                targets[member].sort_by_cached_key(|&target| !climbed[target]);
                 stack.extend(&targets[member]);
             }
         }
         groups.push(members);
     }
-    groups.sort_by_key(|members| std::cmp::Reverse(members.len()));
+    groups.sort_by_cached_key(|members| std::cmp::Reverse(members.len()));
     groups
 }
 

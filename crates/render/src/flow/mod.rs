@@ -66,7 +66,7 @@ impl Flow {
         let mut scene = Scene::new(self.frame());
         let is_current = |edge| state.focus() == Some(Focus::Point(CodePoint::Edge(edge)));
         let mut routes: Vec<_> = self.edges.iter().copied().zip(&self.layout.routes).collect();
-        routes.sort_by_key(|&(edge, _)| is_current(edge));
+        routes.sort_by_cached_key(|&(edge, _)| is_current(edge));
         for &(edge, route) in &routes {
             let (paint, width) =
                 if is_current(edge) { (Paint::Accent, 2.2) } else { (Paint::Muted, 1.2) };

@@ -44,7 +44,7 @@ impl Layout {
             ring = hub.map(|hub| neighbourhood(graph, hub, is_wanted)).unwrap_or_default();
             left_out = all.saturating_sub(ring.len() + 1);
         }
-        ring.sort_by_key(|&node| (piece(node).map(|piece| piece.span.start), node));
+        ring.sort_by_cached_key(|&node| (piece(node).map(|piece| piece.span.start), node));
 
         let (centre, count) = (area.centre(), ring.len() as f32);
         let roomy = (SPACING * count / TAU).max(90.0);

@@ -60,7 +60,7 @@ pub fn neighbourhood(blocks: usize, edges: &[Edge], centre: usize, limit: usize)
     while let Some(block) = queue.pop_front().filter(|_| chosen.len() < limit) {
         if !std::mem::replace(&mut seen[block], true) {
             chosen.push(block);
-            neighbours[block].sort_by_key(|other| other.abs_diff(centre));
+            neighbours[block].sort_by_cached_key(|other| other.abs_diff(centre));
             queue.extend(&neighbours[block]);
         }
     }

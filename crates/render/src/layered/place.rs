@@ -1,7 +1,7 @@
 //! Gives each box its layer and its place across the page.
 
 use super::Edge;
-use crate::geometry::Rect;
+use crate::geometry::{Rect, rank};
 
 /// Between boxes side by side: room for an edge to pass.
 const GAP: f32 = 40.0;
@@ -30,7 +30,7 @@ pub fn across(boxes: &mut [Rect], edges: &[Edge]) -> Layers {
             let centres = predecessors[block].iter().map(|&above| boxes[above].centre().x);
             wanted[block] = centres.sum::<f32>() / predecessors[block].len().max(1) as f32;
         }
-        row.sort_by(|&a, &b| wanted[a].total_cmp(&wanted[b]));
+        row.sort_by_cached_key(|&block| rank(wanted[block]));
         spread(row, &wanted, boxes);
     }
     Layers { of, rows }

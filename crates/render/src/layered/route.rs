@@ -9,7 +9,7 @@ use std::ops::Range;
 
 use super::Edge;
 use super::place::Layers;
-use crate::geometry::{Point, Rect};
+use crate::geometry::{Point, Rect, rank};
 
 /// Between an edge and a box that it passes.
 const CLEARANCE: f32 = 16.0;
@@ -89,7 +89,7 @@ fn place_trunks(boxes: &[Rect], edges: &[Edge], layers: &Layers) -> BTreeMap<Bun
         }
     }
     let mut spans = Vec::from_iter(spans);
-    spans.sort_by_key(|(_, (span, _))| span.len());
+    spans.sort_by_cached_key(|(_, (span, _))| span.len());
 
     let beside = |&block: &usize| (boxes[block].x - CLEARANCE, boxes[block].right() + CLEARANCE);
     let mut taken: Vec<Vec<(f32, f32)>> =
@@ -112,7 +112,7 @@ fn place_trunks(boxes: &[Rect], edges: &[Edge], layers: &Layers) -> BTreeMap<Bun
 
 /// The nearest places at or left of `x`, and at or right of it, that are inside no obstacle.
 fn free_around(x: f32, mut obstacles: Vec<(f32, f32)>) -> (f32, f32) {
-    obstacles.sort_by(|a, b| a.0.total_cmp(&b.0));
+    obstacles.sort_by_cached_key(|&(left, _)| rank(left));
     obstacles.dedup_by(|next, merged| {
         let overlaps = next.0 < merged.1;
         if overlaps {
@@ -126,9 +126,8 @@ fn free_around(x: f32, mut obstacles: Vec<(f32, f32)>) -> (f32, f32) {
 /// Starts each edge's columns with where it leaves its source: straight on where it can.
 fn add_exits(columns: &mut [Vec<f32>], boxes: &[Rect], edges: &[Edge]) {
     let mut order = Vec::from_iter(0..edges.len());
-    order.sort_by(|&a, &b| {
-        edges[a].from.cmp(&edges[b].from).then(columns[a][0].total_cmp(&columns[b][0]))
-    });
+    order.sort_by_cached_key(|&edge| rank(columns[edge][0]));
+    order.sort_by_cached_key(|&edge| edges[edge].from);
     for siblings in order.chunk_by(|&a, &b| edges[a].from == edges[b].from) {
         let source = boxes[edges[siblings[0]].from];
         let (first, last) = (source.x + CLEARANCE, source.right() - CLEARANCE);
@@ -168,7 +167,7 @@ impl Channel {
     /// Gives each crossing the first track with room for it, and returns the channel's bottom.
     fn assign_tracks(&mut self, top: f32) -> f32 {
         let mut crossings = Vec::from_iter(self.crossings.values_mut());
-        crossings.sort_by(|a, b| a.left.total_cmp(&b.left));
+        crossings.sort_by_cached_key(|crossing| rank(crossing.left));
         let mut track_ends: Vec<f32> = vec![f32::MIN];
         for crossing in crossings {
             let free = track_ends.iter().position(|&end| end + PITCH <= crossing.left);

@@ -6,6 +6,7 @@ use regscope_core::{
 use regscope_trace::{Hint, Phase};
 
 use super::Window;
+use crate::geometry::rank;
 use crate::{Font, Paint, Path};
 
 /// A hint that reaches further than this many rows is drawn only on its own steps.
@@ -107,7 +108,8 @@ impl Window<'_> {
         arrows.extend(self.announced());
         // Arrows to the right bow upwards, so they go above those to the left.
         let goes_left = |arrow: &Arrow| arrow.edit.to < arrow.edit.from;
-        arrows.sort_by(|a, b| a.y.total_cmp(&b.y).then(goes_left(a).cmp(&goes_left(b))));
+        arrows.sort_by_cached_key(goes_left);
+        arrows.sort_by_cached_key(|arrow| rank(arrow.y));
         for together in arrows.chunk_by(|a, b| a.y == b.y) {
             let spread = (layout.row_height() * 0.7 / together.len() as f32).min(6.0);
             let is_current = |arrow: &Arrow| arrow.step == state.step;
@@ -146,7 +148,7 @@ impl Window<'_> {
                 p.span.end >= self.positions.start && p.span.start <= self.positions.end
             })
             .collect();
-        pieces.sort_by_key(|(_, piece)| piece.span.start);
+        pieces.sort_by_cached_key(|(_, piece)| piece.span.start);
         let between = |pair: &[(_, regscope_core::Piece)]| {
             let [(_, before), (id, after)] = *pair else { return None };
             let at = after.span.start;

@@ -69,7 +69,7 @@ impl Window<'_> {
                 bars.extend((part.start < part.end).then_some(Bar { id, piece, range, part }));
             }
         }
-        bars.sort_by_key(|bar| bar.part.start);
+        bars.sort_by_cached_key(|bar| bar.part.start);
         bars
     }
 

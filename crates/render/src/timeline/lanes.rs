@@ -27,7 +27,7 @@ impl ValueLanes {
     pub fn new(replay: &Replay) -> Self {
         let values = replay.program().function.values();
         let mut live: Vec<_> = values.ids().filter(|&v| !replay.ranges(v).is_empty()).collect();
-        live.sort_by_key(|&value| replay.ranges(value)[0].start);
+        live.sort_by_cached_key(|&value| replay.ranges(value)[0].start);
         let empty = |is_packed| Self {
             lane_of: IndexVec::filled(values.len(), None),
             count: 0,

@@ -236,7 +236,7 @@ fn find_cycle(moves: &[Move]) -> Vec<Move> {
         }
         if let Some(first) = path.iter().position(|member| member.to == place) {
             let mut cycle = path.split_off(first);
-            cycle.sort_by_key(|member| member.from);
+            cycle.sort_by_cached_key(|member| member.from);
             return cycle;
         }
     }
