@@ -1,11 +1,8 @@
 //! Files in and out of the browser.
 
-use std::time::Duration;
-
-use leptos::prelude::*;
 use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::JsFuture;
-use web_sys::{Blob, File, FileReader, Url};
+use web_sys::{File, FileReader};
 
 /// A file's text, decoded as the command line decodes it, or why it cannot be had.
 pub async fn read(file: &File, most_bytes: usize) -> Result<String, String> {
@@ -20,15 +17,11 @@ pub async fn read(file: &File, most_bytes: usize) -> Result<String, String> {
     reader.result().unwrap_throw().as_string().ok_or_else(|| "it is not a readable file".into())
 }
 
-pub fn download(name: &str, bytes: &[u8]) {
-    let parts = js_sys::Array::of1(&js_sys::Uint8Array::from(bytes));
-    let blob = Blob::new_with_u8_array_sequence(&parts).unwrap_throw();
-    let address = Url::create_object_url_with_blob(&blob).unwrap_throw();
-    let link: web_sys::HtmlAnchorElement =
-        document().create_element("a").unwrap_throw().unchecked_into();
-    link.set_href(&address);
-    link.set_download(name);
-    link.click();
-    // The browser reads the address some time after the click.
-    set_timeout(move || Url::revoke_object_url(&address).unwrap_throw(), Duration::from_secs(60));
+#[wasm_bindgen(module = "/scripts/export.js")]
+extern "C" {
+    pub fn download(name: &str, text: &str);
+    #[wasm_bindgen(js_name = exportNow)]
+    pub fn export_now(trace: &str, name: &str, request: &str) -> js_sys::Promise;
+    #[wasm_bindgen(js_name = exportDialog)]
+    pub fn export_dialog(trace: &str, name: &str, request: &str) -> js_sys::Promise;
 }

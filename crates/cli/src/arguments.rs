@@ -1,7 +1,8 @@
 //! The command line's grammar.
 
+use crate::trace::ExportArguments;
 use clap::builder::{PathBufValueParser, PossibleValuesParser, TypedValueParser};
-use clap::{Args, CommandFactory, Parser, Subcommand, ValueEnum};
+use clap::{Args, Parser, Subcommand};
 use regscope_core::{Algorithm, Settings, Victim};
 use regscope_driver::{Artefact, Engine};
 use regscope_formats::Language;
@@ -42,16 +43,17 @@ pub enum Command {
         #[arg(last = true)]
         args: Vec<String>,
     },
-    /// Write the trace of one function's allocation
-    #[command(after_help = "Example: regscope trace gcd.tac --regs 2 -o gcd.json")]
+    /// Export one function's allocation, from a program or a saved trace
+    #[command(after_help = "Examples:
+  regscope trace gcd.tac --regs 2 -o gcd.json
+  regscope trace gcd.json --step 12 --range 4..20 -o spill.svg
+  regscope trace gcd.json --step 10..20 --caption -o slide.png
+  regscope trace gcd.json --format dot --view cfg")]
     Trace {
         #[command(flatten)]
         program: ProgramArguments,
-        #[arg(long, value_enum, default_value = "json")]
-        format: Format,
-        /// Write to this file, not to standard output
-        #[arg(short, long, value_name = "OUT")]
-        output: Option<PathBuf>,
+        #[command(flatten)]
+        export: ExportArguments,
     },
     /// Write x86-64 code for `cc` to link: an object file, or assembly
     #[command(
@@ -64,17 +66,14 @@ pub enum Command {
         #[arg(short, long, value_name = "OUT", value_parser = PathBufValueParser::new().try_map(artefact))]
         output: (PathBuf, Artefact),
     },
+    /// Print the JSON Schema of a trace
+    Schema,
     /// Prove that the allocation in a saved trace is right
     #[command(after_help = "Example: regscope check gcd.json")]
     Check {
         /// A saved trace, or - for standard input
         trace: PathBuf,
     },
-}
-
-#[derive(Clone, Copy, ValueEnum)]
-pub enum Format {
-    Json,
 }
 
 #[derive(Args)]
@@ -89,7 +88,7 @@ pub struct ProgramArguments {
     allocator: Algorithm,
     /// The machine [default: teaching; for machine code, x86-64]
     #[arg(long, value_parser = one_of(TARGETS))]
-    target: Option<Target>,
+    pub target: Option<Target>,
     /// How many registers to hand out [default: 4; on x86-64, 14]
     #[arg(long, value_name = "N")]
     regs: Option<u8>,
@@ -137,16 +136,17 @@ fn artefact(path: PathBuf) -> Result<(PathBuf, Artefact), &'static str> {
     }
 }
 
-fn wrong_usage(message: String) -> ! {
-    Arguments::command().error(clap::error::ErrorKind::ValueValidation, message).exit()
-}
-
-fn one_of<T: Copy + Send + Sync + 'static, const N: usize>(
+pub fn one_of<T: Copy + Send + Sync + 'static, const N: usize>(
     choices: [(&'static str, T); N],
 ) -> impl TypedValueParser<Value = T> {
     PossibleValuesParser::new(choices.map(|(name, _)| name)).map(move |chosen| {
         choices.iter().find(|(name, _)| *name == chosen).expect("clap allows only these names").1
     })
+}
+
+/// Ends the process with status 2.
+pub fn wrong_usage(message: impl std::fmt::Display) -> ! {
+    clap::Error::raw(clap::error::ErrorKind::ValueValidation, format!("{message}\n")).exit()
 }
 
 impl ProgramArguments {
@@ -157,14 +157,14 @@ impl ProgramArguments {
 
     pub fn native_options(&self) -> Options {
         if self.target == Some(Target::Teaching) {
-            wrong_usage("the teaching machine has no machine code: leave out --target".into());
+            wrong_usage("the teaching machine has no machine code: leave out --target");
         }
         self.options_for(Target::X86_64)
     }
 
     fn options_for(&self, target: Target) -> Options {
-        let Self { allocator, caller_saved, ssa, .. } = *self;
-        let regs = self.regs.unwrap_or(target.default_register_count());
+        let options = self.unchecked_options(target);
+        let Options { regs, caller_saved, .. } = options;
         let counts = target.register_counts();
         if !counts.contains(&regs) {
             let message = format!(
@@ -175,8 +175,14 @@ impl ProgramArguments {
             wrong_usage(message);
         }
         if caller_saved.is_some() && target != Target::Teaching {
-            wrong_usage("on x86-64, System V says which registers a call clobbers".into());
+            wrong_usage("on x86-64, System V says which registers a call clobbers");
         }
+        options
+    }
+
+    pub fn unchecked_options(&self, target: Target) -> Options {
+        let Self { allocator, caller_saved, ssa, .. } = *self;
+        let regs = self.regs.unwrap_or(target.default_register_count());
         let SettingsArguments { copies_interfere, no_move_biasing, victim, pin_hot } =
             self.settings;
         let settings =

@@ -28,6 +28,7 @@ pub struct Input {
     name: String,
     pub text: String,
     language: Option<Language>,
+    first_line: u32,
 }
 
 impl Input {
@@ -49,7 +50,7 @@ impl Input {
         }
         let by_extension = || Language::from_extension(path.extension()?.to_str()?);
         let text = regscope_formats::decode(&bytes).into_owned();
-        Ok(Self { name, text, language: language.or_else(by_extension) })
+        Ok(Self { name, text, language: language.or_else(by_extension), first_line: 1 })
     }
 
     pub fn is_trace(&self) -> bool {
@@ -79,6 +80,7 @@ impl Input {
             name: format!("{} (its program)", self.name),
             text: source.text.clone(),
             language: None,
+            first_line: source.first_line.unwrap_or(1),
         };
         let message = format!("the allocation is wrong. {}", fault.message);
         Err(program.report(&Diagnostic::new(Span { start, end }, message)))
@@ -96,7 +98,10 @@ impl Input {
         let range = diagnostic.span.range();
         let first_line = self.text[range.clone()].lines().next().unwrap_or_default();
         let marked = AnnotationKind::Primary.span(range.start..range.start + first_line.len());
-        let snippet = Snippet::source(&self.text).path(&self.name).annotation(marked);
+        let snippet = Snippet::source(&self.text)
+            .line_start(self.first_line as usize)
+            .path(&self.name)
+            .annotation(marked);
         Failure(
             Renderer::plain()
                 .render(&[Level::ERROR.primary_title(&diagnostic.message).element(snippet)]),

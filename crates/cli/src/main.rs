@@ -3,12 +3,14 @@
 mod alloc;
 mod arguments;
 mod input;
+mod output;
+mod trace;
 
-use arguments::{Arguments, Command, Format, ProgramArguments};
+use arguments::{Arguments, Command, ProgramArguments};
 use clap::Parser;
 use input::{Failure, Input};
 use regscope_driver::{Artefact, Engine};
-use regscope_trace::{Replay, summary};
+use regscope_trace::{Stored, summary};
 use std::io::{self, BufWriter, Write};
 use std::path::Path;
 use std::process::ExitCode;
@@ -19,9 +21,8 @@ fn main() -> ExitCode {
         Command::Alloc { program, iloc: true, .. } => alloc::iloc(&program, &mut out),
         Command::Alloc { program, json, .. } => alloc::alloc(&program, json, &mut out),
         Command::Run { program, engine, args } => run(&program, engine, &args, &mut out),
-        Command::Trace { program, format, output } => {
-            trace(&program, format, output.as_deref(), &mut out)
-        }
+        Command::Trace { program, export } => trace::trace(&program, &export, &mut out),
+        Command::Schema => out.write_all(Stored::schema().as_bytes()).map_err(Failure::from),
         Command::Compile { program, output: (path, artefact) } => {
             compile(&program, artefact, &path)
         }
@@ -57,40 +58,7 @@ fn compile(program: &ProgramArguments, artefact: Artefact, path: &Path) -> Resul
     let options = program.native_options();
     let input = Input::open(&program.file, program.lang)?;
     let bytes = input.unit()?.compile(program.function.as_deref(), &options, artefact);
-    write_file(path, &bytes.map_err(|error| input.report(&error))?)
-}
-
-fn write_file(path: &Path, bytes: &[u8]) -> Result<(), Failure> {
-    std::fs::write(path, bytes)
-        .map_err(|error| Failure(format!("error: cannot write {}: {error}", path.display())))
-}
-
-fn trace(
-    program: &ProgramArguments,
-    format: Format,
-    output: Option<&Path>,
-    out: &mut impl Write,
-) -> Result<(), Failure> {
-    let replay = open_or_record(program)?;
-    let text = match format {
-        Format::Json => replay.trace().to_json(),
-    };
-    match output.filter(|&path| path != "-") {
-        Some(path) => write_file(path, text.as_bytes()),
-        None => Ok(out.write_all(text.as_bytes())?),
-    }
-}
-
-fn open_or_record(program: &ProgramArguments) -> Result<Replay, Failure> {
-    let options = program.options();
-    let input = Input::open(&program.file, program.lang)?;
-    if input.is_trace() {
-        return input.replay();
-    }
-    let unit = input.unit()?;
-    let function = unit.function(program.function.as_deref());
-    let trace = function.and_then(|function| unit.trace(function, &options));
-    input.checked(Replay::new(trace.map_err(|error| input.report(&error))?))
+    output::write(path, &bytes.map_err(|error| input.report(&error))?)
 }
 
 fn check(trace: &Path, out: &mut impl Write) -> Result<(), Failure> {

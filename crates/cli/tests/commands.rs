@@ -1,5 +1,8 @@
 //! The command line as a user meets it: what it prints, and how it exits.
 
+#[path = "commands/trace.rs"]
+mod trace;
+
 use serde_json::{Value, json};
 use std::io::Write;
 use std::process::{Command, Stdio};

@@ -37,6 +37,6 @@ impl Unit {
     }
 
     pub(crate) fn source(&self) -> Source {
-        Source { language: self.language.name().into(), text: self.text.clone() }
+        Source { language: self.language.name().into(), text: self.text.clone(), first_line: None }
     }
 }

@@ -7,7 +7,7 @@ use std::ops::Range;
 
 use crate::{Paint, Theme};
 
-type Chart<'a, 'b> = ChartContext<'a, SVGBackend<'b>, Cartesian2d<RangedCoordu32, RangedCoordu32>>;
+type Chart<'a, B> = ChartContext<'a, B, Cartesian2d<RangedCoordu32, RangedCoordu32>>;
 
 pub fn colour(theme: Theme, paint: Paint) -> RGBColor {
     let [red, green, blue] = theme.colour(paint).rgb();
@@ -15,12 +15,12 @@ pub fn colour(theme: Theme, paint: Paint) -> RGBColor {
 }
 
 /// Axes for whole numbers, counting up from zero to `top`.
-pub fn axes<'a, 'b>(
-    area: &'a DrawingArea<SVGBackend<'b>, Shift>,
+pub fn axes<B: DrawingBackend>(
+    area: &DrawingArea<B, Shift>,
     across: Range<u32>,
     top: u32,
     theme: Theme,
-) -> Result<Chart<'a, 'b>, DrawingAreaErrorKind<std::io::Error>> {
+) -> Result<Chart<'_, B>, DrawingAreaErrorKind<B::ErrorType>> {
     let mut chart = ChartBuilder::on(area)
         .margin_top(8)
         .margin_right(16)

@@ -95,6 +95,10 @@ impl Rect {
         Rect::new(self.x * factor, self.y * factor, self.width * factor, self.height * factor)
     }
 
+    pub fn map(self, to: impl Fn(Point) -> Point) -> Rect {
+        Rect::around([(self.x, self.y), (self.right(), self.bottom())].map(|at| to(at.into())))
+    }
+
     pub fn right(self) -> f32 {
         self.x + self.width
     }
@@ -146,6 +150,16 @@ impl Path {
     ) -> Path {
         self.segments.push(Segment::Curve(first.into(), second.into(), end.into()));
         self
+    }
+
+    pub fn map_points(&mut self, to: impl Fn(Point) -> Point) {
+        self.start = to(self.start);
+        for segment in &mut self.segments {
+            *segment = match *segment {
+                Segment::Line(end) => Segment::Line(to(end)),
+                Segment::Curve(a, b, end) => Segment::Curve(to(a), to(b), to(end)),
+            };
+        }
     }
 
     /// An arc whose middle lies `bulge` to the left of the straight way: above it when heading

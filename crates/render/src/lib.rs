@@ -4,6 +4,7 @@
 //! end such as [`svg`] draws any scene in the colours of a [`Theme`].
 
 mod chart;
+mod chart_backend;
 pub mod comparison_chart;
 pub mod copy_graph;
 pub mod flow;

@@ -132,6 +132,11 @@ impl Font {
         Font { anchor: Anchor::End, ..self }
     }
 
+    /// From the middle of a line's letters down to its baseline.
+    pub fn baseline(self) -> f32 {
+        0.35 * self.size
+    }
+
     /// The width of so many characters: exact for the monospaced font, ample for the other.
     pub fn width(self, characters: usize) -> f32 {
         0.6 * self.size * characters as f32
@@ -207,6 +212,25 @@ impl Scene {
 
     pub fn spans(&mut self, at: impl Into<Point>, spans: Vec<Span>, font: Font) -> &mut Item {
         self.add(Shape::Text { at: at.into(), font, spans }).fill(Paint::Ink)
+    }
+
+    /// Draws `other` on top, with the corner of its frame at `corner`.
+    pub fn place(&mut self, mut other: Scene, corner: Point) {
+        let shift = corner - Point::new(other.frame.x, other.frame.y);
+        other.map_points(|point| point + shift);
+        self.items.append(&mut other.items);
+    }
+
+    /// Moves every point. `to` must keep lengths, and keep rectangles upright.
+    pub fn map_points(&mut self, to: impl Fn(Point) -> Point) {
+        self.frame = self.frame.map(&to);
+        for item in &mut self.items {
+            match &mut item.shape {
+                Shape::Rect { rect, .. } => *rect = rect.map(&to),
+                Shape::Circle { centre: at, .. } | Shape::Text { at, .. } => *at = to(*at),
+                Shape::Path(path) | Shape::Arrow(path) => path.map_points(&to),
+            }
+        }
     }
 
     fn add(&mut self, shape: Shape) -> &mut Item {

@@ -11,8 +11,6 @@ use crate::theme::{Paint, Theme};
 
 const SANS: &str = "Inter,sans-serif";
 const MONO: &str = "'JetBrains Mono',monospace";
-/// From the middle of a line's letters down to its baseline, in ems.
-const BASELINE: f32 = 0.35;
 
 pub fn write(scene: &Scene, theme: Theme) -> String {
     fmt::from_fn(|out| Writer { out, theme }.scene(scene)).to_string()
@@ -97,7 +95,7 @@ impl Writer<'_, '_> {
     }
 
     fn text(&mut self, item: &Item, at: Point, font: Font, spans: &[Span]) -> fmt::Result {
-        let [x, y, size] = [at.x, at.y + BASELINE * font.size, font.size].map(Number);
+        let [x, y, size] = [at.x, at.y + font.baseline(), font.size].map(Number);
         write!(self.out, r#"<text x="{x}" y="{y}" font-size="{size}" xml:space="preserve""#)?;
         self.optional("font-family", (!font.mono).then_some(SANS))?;
         self.optional("font-weight", font.bold.then_some(if font.mono { 700 } else { 600 }))?;

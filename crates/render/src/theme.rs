@@ -54,6 +54,8 @@ impl fmt::Display for Colour {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Theme {
     Light,
+    /// Black, white and greys. Places are pale, so they need outlines and cannot be written in.
+    Print,
 }
 
 impl Theme {
@@ -61,6 +63,7 @@ impl Theme {
     pub fn colour(self, paint: Paint) -> Colour {
         Colour(match self {
             Theme::Light => light(paint),
+            Theme::Print => 0x010101 * grey(paint),
         })
     }
 }
@@ -84,5 +87,20 @@ fn light(paint: Paint) -> u32 {
         Paint::Hint => 0x7550d0,
         Paint::Cost => 0xc2185b,
         Paint::Good => 0x14784a,
+    }
+}
+
+fn grey(paint: Paint) -> u32 {
+    match paint {
+        Paint::Register(index) => [0xff, 0xb4, 0xe0][usize::from(index) % 3],
+        Paint::Memory => 0x70,
+        Paint::Muted => 0x50,
+        Paint::Faint => 0x9c,
+        Paint::Slot | Paint::Undecided | Paint::Rule => 0xcc,
+        Paint::Highlight => 0xe2,
+        Paint::Shade => 0xf4,
+        Paint::Paper => 0xff,
+        Paint::OnColour => 0x00,
+        Paint::Ink | Paint::Accent | Paint::Hint | Paint::Cost | Paint::Good => 0x00,
     }
 }

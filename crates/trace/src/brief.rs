@@ -8,6 +8,7 @@ use std::collections::BTreeMap;
 /// A trace with no steps. It has `locations` or a `result`.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[cfg_attr(feature = "schema", schemars(transform = has_no_events))]
 pub struct BriefTrace {
     pub version: u32,
     pub source: Source,
@@ -34,4 +35,15 @@ pub enum Location {
     Throughout(String),
     /// Each place holds from a line of the source on, until the next.
     FromLines(Vec<(u32, String)>),
+}
+
+/// Without this, a full trace with damaged events would pass for a brief one.
+#[cfg(feature = "schema")]
+fn has_no_events(schema: &mut schemars::Schema) {
+    use serde_json::json;
+    schema.insert(
+        "not".into(),
+        json!({"required": ["events"], "properties": {"events": {"minItems": 1}}}),
+    );
+    schema.insert("oneOf".into(), json!([{"required": ["locations"]}, {"required": ["result"]}]));
 }

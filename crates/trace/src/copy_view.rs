@@ -65,9 +65,13 @@ impl<'a> State<'a> {
 
     /// The parallel copy that this step announces or works on.
     pub fn copy(self) -> Option<CopyView> {
+        self.copy_of_at_most(MOST_PLACES)
+    }
+
+    pub fn copy_of_at_most(self, most_places: usize) -> Option<CopyView> {
         let Copy { first_step, point, moves, edits } = self.current_copy()?;
         let emitted = self.step - first_step;
-        let places = nearest_places(&edits, emitted);
+        let places = nearest_places(&edits, emitted, most_places);
         let mut held: HashMap<Loc, Value> =
             moves.iter().map(|wanted| (wanted.from, wanted.value)).collect();
         let snapshot =
@@ -90,7 +94,7 @@ impl<'a> State<'a> {
                 .collect();
         let mut settled = self.settled_phis(point);
         settled.retain(|(at, ..)| !places.contains(at));
-        settled.truncate(MOST_PLACES.saturating_sub(places.len()));
+        settled.truncate(most_places.saturating_sub(places.len()));
         Some(CopyView {
             point,
             hidden_moves: moves.len() - shown.len(),
@@ -116,12 +120,12 @@ impl<'a> State<'a> {
 }
 
 /// The places of the instructions closest to the current one.
-fn nearest_places(edits: &[(Edit, CopyRule)], emitted: usize) -> Vec<Loc> {
+fn nearest_places(edits: &[(Edit, CopyRule)], emitted: usize, most: usize) -> Vec<Loc> {
     let mut order: Vec<_> = (0..edits.len()).collect();
     order.sort_by_cached_key(|&index| (index + 1).abs_diff(emitted));
     let mut places = Vec::new();
     for place in order.into_iter().flat_map(|index| [edits[index].0.to, edits[index].0.from]) {
-        if place != Loc::Constant && !places.contains(&place) && places.len() < MOST_PLACES {
+        if place != Loc::Constant && !places.contains(&place) && places.len() < most {
             places.push(place);
         }
     }

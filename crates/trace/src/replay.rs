@@ -189,6 +189,11 @@ impl Replay {
         State { replay: self, step: step.min(self.steps()) }
     }
 
+    /// The state once all is decided, with no step in the spotlight.
+    pub fn finished(&self) -> State<'_> {
+        State { replay: self, step: self.steps() + 1 }
+    }
+
     pub fn steps(&self) -> usize {
         self.trace.events.len()
     }

@@ -44,7 +44,7 @@ impl<'a> State<'a> {
     }
 
     pub fn is_last(self) -> bool {
-        self.step == self.replay.steps()
+        self.step >= self.replay.steps()
     }
 
     pub fn live_in(self, block: Block) -> Vec<Value> {

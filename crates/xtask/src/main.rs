@@ -1,6 +1,7 @@
 //! `cargo xtask`: builds, serves and tests regscope, installing the tools that each task lacks.
 
 mod browser;
+mod consumers;
 mod site;
 mod tools;
 mod workloads;
@@ -24,6 +25,8 @@ Usage: cargo xtask TASK
   screenshot OUT [ACTION...]  Photograph the page now in dist/; alone, list the actions
   corpus DIR                  Allocate, check and run every program in DIR/cases.tsv
   c                           Allocate and check Lua, zlib, bzip2 and SQLite (needs clang)
+  exports                     Hand the exports to Graphviz and pdflatex (needs both)
+  bench export                Time writing, reopening and exporting a large trace
   bench read                  Time the reading of those four
   bench [ARGS...]             Time the allocator
 
@@ -49,6 +52,8 @@ fn run(args: &[&str]) -> Result<ExitCode> {
         ["screenshot", ref rest @ ..] => browser::screenshot(rest)?,
         ["corpus", folder] => corpus(folder)?,
         ["c"] => workloads::check()?,
+        ["exports"] => consumers::check()?,
+        ["bench", "export"] => bench_exports()?,
         ["bench", "read"] => bench_reading()?,
         ["bench", ref rest @ ..] => bench(rest)?,
         ["help" | "--help" | "-h"] => println!("{USAGE}"),
@@ -89,6 +94,11 @@ fn corpus(folder: &str) -> Result<()> {
     let folder = std::path::absolute(folder)?;
     let sh = shell()?;
     Ok(cmd!(sh, "cargo run --release -p regscope --example corpus -- {folder}").run()?)
+}
+
+fn bench_exports() -> Result<()> {
+    let sh = shell()?;
+    Ok(cmd!(sh, "cargo bench -p regscope-export --bench export").run()?)
 }
 
 fn bench_reading() -> Result<()> {

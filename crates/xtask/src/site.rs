@@ -51,7 +51,15 @@ impl Site {
     }
 
     pub fn clippy(&self) -> Result<()> {
-        let scope = ["--package", "regscope-web", "--target", WASM_TARGET, "--all-targets"];
+        let scope = [
+            "-p",
+            "regscope-web",
+            "-p",
+            "regscope-exporter",
+            "--target",
+            WASM_TARGET,
+            "--all-targets",
+        ];
         Ok(cmd!(self.sh, "cargo clippy {scope...} -- -D warnings").run()?)
     }
 }

@@ -1,6 +1,7 @@
 //! The top bar: what to allocate and how, the running totals, and files in and out.
 
 mod allocator;
+mod export;
 mod pickers;
 
 use leptos::html;
@@ -8,11 +9,10 @@ use leptos::prelude::*;
 use regscope_trace::{LandmarkKind, State, count, summary};
 
 pub use allocator::Setup;
+pub use export::download_program;
 
 use crate::app::App;
-use crate::files;
 use crate::icons::Icon;
-use crate::menu::{Choice, choice, menu};
 
 pub fn top_bar(app: App) -> AnyView {
     view! {
@@ -25,7 +25,7 @@ pub fn top_bar(app: App) -> AnyView {
                 {move || app.player.with_state(standing).filter(|_| !app.session.is_stale())}
             </p>
             {open_button(app)}
-            {export_menu(app)}
+            {export::export_menu(app)}
         </header>
     }
     .into_any()
@@ -66,30 +66,4 @@ fn open_button(app: App) -> AnyView {
         </button>
     }
     .into_any()
-}
-
-fn export_menu(app: App) -> AnyView {
-    let label = view! { {Icon::Download.view()} <span class="roomy">"Export"</span> };
-    let items = Callback::new(move |()| {
-        let item = |title: &str, detail: &str| Choice {
-            title: title.into(),
-            detail: detail.into(),
-            ..Choice::default()
-        };
-        let trace = app.session.replay().filter(|_| !app.session.is_stale()).map(|replay| {
-            let name = format!("{}.trace.json", replay.trace().listing.name);
-            let item = item("Trace", "Every step, as JSON. Open it here to replay it.");
-            choice(item, move || files::download(&name, replay.trace().to_json().as_bytes()))
-        });
-        let program = item("Program", "The text in the editor");
-        (trace, choice(program, move || download_program(app))).into_any()
-    });
-    menu("export", "Export", label.into_any(), items)
-}
-
-pub fn download_program(app: App) {
-    let program = app.library.program.read();
-    let stem = program.title.split('.').next().unwrap_or_default();
-    let name = format!("{stem}.{}", program.language().extension());
-    files::download(&name, program.text.as_bytes());
 }

@@ -21,6 +21,7 @@ const MOST_SET_LINES: usize = 4;
 #[derive(Clone, Debug, PartialEq)]
 pub struct Card {
     pub block: Block,
+    pub shows_sets: bool,
     columns: usize,
     /// How many lines each band has: the label, live-in, the code, live-out.
     bands: [usize; 4],
@@ -69,7 +70,12 @@ impl Card {
         let columns = widest.unwrap_or(0).max(for_sets).clamp(FEWEST_COLUMNS, MOST_COLUMNS);
         let [live_in, live_out] =
             sets.map(|set| wrap(program, &set, columns).len().min(MOST_SET_LINES));
-        Card { block, columns, bands: [1, live_in, code.len().min(MOST_CODE_LINES), live_out] }
+        Card {
+            block,
+            shows_sets: true,
+            columns,
+            bands: [1, live_in, code.len().min(MOST_CODE_LINES), live_out],
+        }
     }
 
     pub fn size(&self) -> (f32, f32) {
@@ -137,6 +143,9 @@ impl Card {
         set: &[Value],
         pos: Pos,
     ) {
+        if !self.shows_sets {
+            return line(scene, band, 0, name, Vec::new(), FONT);
+        }
         let program = state.program();
         let added = match state.decision() {
             Some(Decision::LiveIn { block, added, .. }) if (*block, name) == (self.block, "in") => {

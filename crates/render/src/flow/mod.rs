@@ -24,14 +24,13 @@ pub struct Flow {
 
 impl Flow {
     pub fn new(replay: &Replay, centre: Block) -> Flow {
-        let function = replay.program().function;
-        let ends = |edge| layered::Edge {
-            from: function.source(edge).index(),
-            to: function.target(edge).index(),
-        };
-        let all: Vec<_> = function.edges().map(ends).collect();
-        let shown =
-            layered::neighbourhood(function.blocks().len(), &all, centre.index(), MOST_BLOCKS);
+        let (blocks, all) = (replay.program().function.blocks().len(), links(replay));
+        Flow::of_blocks(replay, &layered::neighbourhood(blocks, &all, centre.index(), MOST_BLOCKS))
+    }
+
+    /// `shown` holds the indices of blocks, in order.
+    pub fn of_blocks(replay: &Replay, shown: &[usize]) -> Flow {
+        let (function, all) = (replay.program().function, links(replay));
         let place = |block: usize| shown.binary_search(&block).ok();
         let within = |(edge, ends): (Edge, &layered::Edge)| {
             Some((edge, layered::Edge { from: place(ends.from)?, to: place(ends.to)? }))
@@ -41,6 +40,12 @@ impl Flow {
         let cards: Vec<_> = shown.iter().map(|&b| Card::new(replay, Block(b as u32))).collect();
         let sizes: Vec<_> = cards.iter().map(Card::size).collect();
         Flow { layout: layered::layout(&sizes, &links), cards, edges }
+    }
+
+    /// Leaves the live sets empty, for a student to fill in.
+    pub fn without_sets(mut self) -> Flow {
+        self.cards.iter_mut().for_each(|card| card.shows_sets = false);
+        self
     }
 
     /// The block that a step is about.
@@ -97,6 +102,15 @@ impl Flow {
         stub(function.incoming(block).iter().copied().filter(is_hidden).count(), place.y - 16.0);
         stub(function.outgoing(block).filter(is_hidden).count(), place.bottom());
     }
+}
+
+fn links(replay: &Replay) -> Vec<layered::Edge> {
+    let function = replay.program().function;
+    let ends = |edge| layered::Edge {
+        from: function.source(edge).index(),
+        to: function.target(edge).index(),
+    };
+    function.edges().map(ends).collect()
 }
 
 /// Counts the instructions inserted on an edge so far, halfway along its longest leg.

@@ -1,13 +1,13 @@
 //! Which nodes are shown, and where.
 
-use regscope_core::{Id, Node, Value};
+use regscope_core::{Id, Node};
 use regscope_trace::{GraphView, NodeStatus};
 use std::f32::consts::TAU;
 
 use crate::{Path, Point, Rect};
 
 pub const NODE_RADIUS: f32 = 18.0;
-const MOST_ON_RING: usize = 26;
+pub const MOST_ON_RING: usize = 26;
 /// Room outside the ring for a wide name and its caption.
 const MARGIN: Point = Point::new(62.0, 56.0);
 /// A small graph gets a small ring, with about this far between neighbours.
@@ -29,14 +29,14 @@ impl Layout {
     pub fn new(
         graph: &GraphView,
         current: Option<Node>,
-        shows: &dyn Fn(Value) -> bool,
+        super::Options { shows, most_on_ring, .. }: super::Options,
         area: Rect,
     ) -> Layout {
         let piece = |node: Node| node.reg().is_none().then(|| graph.built.piece(node.piece()));
         let is_wanted = |&node: &Node| piece(node).is_none_or(|piece| shows(piece.value));
         let mut ring: Vec<_> = graph.nodes.iter().copied().filter(is_wanted).collect();
         let (mut hub, mut left_out) = (None, 0);
-        if ring.len() > MOST_ON_RING {
+        if ring.len() > most_on_ring {
             ring.retain(|&node| !matches!(graph[node].status, NodeStatus::MergedInto(_)));
             hub = current
                 .or_else(|| ring.iter().copied().max_by_key(|&node| graph.neighbours(node).len()));

@@ -25,11 +25,19 @@ pub struct Options<'a> {
     pub selected_edge: Option<usize>,
     /// Leaves out the values that fail it.
     pub shows: &'a dyn Fn(Value) -> bool,
+    /// A graph of more nodes is cut down to a neighbourhood. At most 255.
+    pub most_on_ring: usize,
 }
 
 impl Default for Options<'_> {
     fn default() -> Self {
-        Self { width: 720.0, height: 540.0, selected_edge: None, shows: &|_| true }
+        Self {
+            width: 720.0,
+            height: 540.0,
+            selected_edge: None,
+            shows: &|_| true,
+            most_on_ring: layout::MOST_ON_RING,
+        }
     }
 }
 
@@ -53,12 +61,8 @@ pub fn draw(state: State, graph: &GraphView, options: Options) -> Picture {
     let frame = Rect::new(0.0, 0.0, options.width, options.height);
     let stack_width = if stack::is_used(state) { stack::WIDTH } else { 0.0 };
     let current = current_node(state, graph);
-    let layout = Layout::new(
-        graph,
-        current,
-        options.shows,
-        Rect { width: frame.width - stack_width, ..frame },
-    );
+    let layout =
+        Layout::new(graph, current, options, Rect { width: frame.width - stack_width, ..frame });
     let mut painter = Painter { scene: Scene::new(frame), state, graph, layout, current };
     painter.edges(options.selected_edge);
     painter.moves();

@@ -8,8 +8,6 @@ use regscope_trace::Replay;
 
 /// Up to this many values, each has a lane to itself, with its name on top.
 const MOST_UNPACKED: usize = 16;
-/// Past this many lanes a picture is of no use. Values that find none appear only on their steps.
-const MOST_LANES: usize = 56;
 /// When some must be left out anyway, the shortest choose first and few lanes are used, so that
 /// the registers stay in sight. Each tier is a length in rows, and the lanes up to and with it.
 const TIERS: [(u32, usize); 3] = [(32, 14), (400, 20), (u32::MAX, 22)];
@@ -24,9 +22,8 @@ pub(super) struct ValueLanes {
 }
 
 impl ValueLanes {
-    pub fn new(replay: &Replay) -> Self {
+    pub fn new(replay: &Replay, mut live: Vec<Value>, most_lanes: usize) -> Self {
         let values = replay.program().function.values();
-        let mut live: Vec<_> = values.ids().filter(|&v| !replay.ranges(v).is_empty()).collect();
         live.sort_by_cached_key(|&value| replay.ranges(value)[0].start);
         let empty = |is_packed| Self {
             lane_of: IndexVec::filled(values.len(), None),
@@ -35,7 +32,7 @@ impl ValueLanes {
             left_out: 0,
         };
         let mut lanes = empty(live.len() > MOST_UNPACKED);
-        lanes.pack(replay, &live, MOST_LANES);
+        lanes.pack(replay, &live, most_lanes);
         if lanes.left_out > 0 {
             let rows = |value| replay.span(value).end.inst().0 - replay.span(value).start.inst().0;
             lanes = empty(true);

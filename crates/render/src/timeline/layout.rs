@@ -1,6 +1,6 @@
 //! Where everything goes: the columns across, and the positions down.
 
-use regscope_core::{Class, Id, Loc, Point, Pos, Reg, RegSet, Value, reservations};
+use regscope_core::{Class, Id, Inst, Loc, Point, Pos, Range, Reg, RegSet, Value, reservations};
 use regscope_trace::{Focus, Replay, State};
 
 use super::lanes::ValueLanes;
@@ -13,11 +13,20 @@ const GROUP_GAP: f32 = 22.0;
 const PRESSURE_WIDTH: f32 = 76.0;
 /// A view this narrow is a phone's, and is short too.
 const NARROW: f32 = 500.0;
-/// Of more slots than this, half as many are shown, as a sample.
-const MOST_SLOTS: usize = 16;
+const ON_SCREEN: Limits = Limits { lanes: 56, slots: 16, tightest: 0 };
+const ON_PAPER: Limits = Limits { lanes: 240, slots: 200, tightest: 8 };
 /// Loops deeper than this share a bracket's column.
 pub(super) const DEEPEST_BRACKET: u32 = 4;
 pub(super) const BRACKET_PITCH: f32 = 7.0;
+
+/// Past so many lanes for values, or for slots, a picture is of no use, and shows only a sample.
+#[derive(Clone, Copy)]
+struct Limits {
+    lanes: usize,
+    slots: usize,
+    /// The least room, in twentieths. On paper no pointer can stand in for a name.
+    tightest: u8,
+}
 
 /// A group of equally wide lanes.
 #[derive(Clone, Copy, Debug, Default)]
@@ -59,20 +68,35 @@ pub struct Timeline {
 impl Timeline {
     /// Lays out a run, narrowing the lanes to fit `available` width as far as they stay legible.
     pub fn new(replay: &Replay, available: f32) -> Self {
+        let rows = 0..replay.program().function.insts().len();
+        let timeline = Self::lay_out(replay, rows, available, ON_SCREEN);
+        Self { width: timeline.width.max(available), ..timeline }
+    }
+
+    /// Lays out some rows for a figure, with lanes only for what appears in them.
+    pub fn of_rows(replay: &Replay, rows: std::ops::Range<usize>, available: f32) -> Self {
+        Self::lay_out(replay, rows, available, ON_PAPER)
+    }
+
+    fn lay_out(
+        replay: &Replay,
+        shown: std::ops::Range<usize>,
+        available: f32,
+        most: Limits,
+    ) -> Self {
         let function = replay.program().function;
         let rows = function.insts().len();
+        let [start, end] = [shown.start, shown.end].map(|row| Inst::new(row).before());
+        let is_shown = |&value: &Value| replay.span(value).overlaps(Range { start, end });
+        let values: Vec<_> = function.values().ids().filter(is_shown).collect();
         let is_used =
             |&class: &Class| function.insts().any(|inst| replay.pressure(inst, class) > 0);
         let mut classes: Vec<_> = [Class::Int, Class::Float].into_iter().filter(is_used).collect();
         if classes.is_empty() {
             classes.push(Class::Int);
         }
-        let mut shown_slots: Vec<_> =
-            function.values().ids().filter_map(|v| replay.home(v)).map(|(_, home)| home).collect();
-        shown_slots.extend(replay.trace().result.slots.ids().map(Loc::Slot));
-        shown_slots.sort_unstable();
-        shown_slots.dedup();
-        let room = if shown_slots.len() > MOST_SLOTS { MOST_SLOTS / 2 } else { shown_slots.len() };
+        let mut shown_slots = slots_to_show(replay, &values, &shown);
+        let room = if shown_slots.len() > most.slots { most.slots / 2 } else { shown_slots.len() };
         let hidden_slots = shown_slots.drain(room..).count();
         let depth =
             replay.loops().iter().map(|found| found.depth).max().unwrap_or(0).min(DEEPEST_BRACKET);
@@ -80,14 +104,14 @@ impl Timeline {
         let (tallest, widest_usual) = if available < NARROW { (30.0, 18) } else { (48.0, 30) };
         let mut timeline = Self {
             rows,
-            row_height: (540.0 / rows as f32).floor().clamp(28.0, tallest),
+            row_height: (540.0 / shown.len() as f32).floor().clamp(28.0, tallest),
             width: 0.0,
             numbers_right: MARGIN
                 + depth as f32 * BRACKET_PITCH
                 + Font::mono(11.0).width(digits)
                 + 6.0,
             code_characters: 0,
-            value_lanes: ValueLanes::new(replay),
+            value_lanes: ValueLanes::new(replay, values, most.lanes),
             values: Lanes::default(),
             registers: Lanes::default(),
             slots: Lanes::default(),
@@ -98,7 +122,7 @@ impl Timeline {
             classes,
         };
         // A sample is enough to size the column, since a longer line is only cut short.
-        let sample = function.insts().step_by(rows / 300 + 1);
+        let sample = shown.clone().step_by(shown.len() / 300 + 1).map(Inst::new);
         let mut lengths: Vec<_> = sample
             .map(|inst| replay.program().line(inst).to_string().chars().count() + 2)
             .collect();
@@ -107,7 +131,7 @@ impl Timeline {
             lengths[lengths.len() * 4 / 5].clamp(16, widest_usual),
             lengths[lengths.len() - 1].clamp(16, 52),
         );
-        for room in (0..=20).rev().map(|twentieths| twentieths as f32 / 20.0) {
+        for room in (most.tightest..=20).rev().map(|twentieths| twentieths as f32 / 20.0) {
             timeline.place_columns(
                 replay,
                 room,
@@ -117,7 +141,6 @@ impl Timeline {
                 break;
             }
         }
-        timeline.width = timeline.width.max(available);
         timeline
     }
 
@@ -246,6 +269,19 @@ impl Timeline {
         };
         Some((lanes.centre(lane.ok()?), (lanes.pitch * 0.8).floor().min(lanes.pitch - 4.0)))
     }
+}
+
+/// The homes of `values`, and any slot that code inserted in `rows` parks a register in.
+fn slots_to_show(replay: &Replay, values: &[Value], rows: &std::ops::Range<usize>) -> Vec<Loc> {
+    let trace = replay.trace();
+    let edits = trace.result.edits.iter();
+    let written = edits.filter(|edit| rows.contains(&edit.point.inst(&trace.function).index()));
+    let homes = values.iter().filter_map(|&value| replay.home(value)).map(|(_, home)| home);
+    let mut slots: Vec<_> =
+        written.map(|edit| edit.to).filter(|to| matches!(to, Loc::Slot(_))).chain(homes).collect();
+    slots.sort_unstable();
+    slots.dedup();
+    slots
 }
 
 /// A few registers are all shown, so that the empty ones can be seen; of many, only those in use.

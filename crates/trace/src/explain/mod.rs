@@ -7,6 +7,7 @@ mod given;
 mod greedy;
 mod local;
 mod poletto;
+mod reason;
 mod scan;
 mod scan_tables;
 mod select;

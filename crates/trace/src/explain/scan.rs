@@ -24,11 +24,7 @@ const LINEAR_SCAN: &[&str] = &[
 
 impl State<'_> {
     pub(super) fn explain_scan(self, scan: &ScanDecision) -> Explanation {
-        let mut explanation = match scan.action {
-            Action::Take(reg, rule) => self.explain_take(scan, reg, rule),
-            Action::Evict(reg, rule) => self.explain_evict(scan, reg, rule),
-            Action::Spill(rule) => self.explain_spill(scan, rule),
-        };
+        let mut explanation = self.explain_action(scan);
         let is_the_reason = |hint: &&HintVerdict| {
             hint.outcome == HintOutcome::Honoured
                 && matches!(scan.action, Action::Take(_, TakeRule::Hinted))
@@ -48,6 +44,14 @@ impl State<'_> {
             candidates: Some(self.scan_table(scan)),
             lists: self.scan_work_lists(),
             ..explanation
+        }
+    }
+
+    pub(super) fn explain_action(self, scan: &ScanDecision) -> Explanation {
+        match scan.action {
+            Action::Take(reg, rule) => self.explain_take(scan, reg, rule),
+            Action::Evict(reg, rule) => self.explain_evict(scan, reg, rule),
+            Action::Spill(rule) => self.explain_spill(scan, rule),
         }
     }
 
