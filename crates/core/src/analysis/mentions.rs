@@ -19,6 +19,11 @@ pub struct Use {
 }
 
 impl Use {
+    #[inline]
+    pub fn is_phi_input(&self) -> bool {
+        !self.is_def && !self.needs_register && self.pos == self.pos.inst().writes()
+    }
+
     /// Whether it pays to be in a register here. A definition that can go anywhere gains nothing.
     #[inline]
     pub fn wants_register(&self) -> bool {

@@ -58,6 +58,8 @@ pub enum TakeRule {
     Hinted,
     /// The first register that is free throughout and not reserved, caller-saved ones first.
     FirstFree,
+    /// As `FirstFree`, but passing over registers that its claimant could not keep.
+    SuitsClaimant,
     /// Every register that is free throughout is reserved.
     OnlyReserved,
     /// None is free throughout, and this one lasts longest.
@@ -81,6 +83,8 @@ pub enum SpillRule {
     Unused,
     /// Every register is needed again before this piece needs one.
     UsedLast,
+    /// A phi that is not read soon, and whose inputs are mostly in memory.
+    InputsInMemory,
     Supplied,
 }
 

@@ -23,7 +23,12 @@ impl Current<'_> {
         };
         let reserved = self.reserved_for_others(available);
         if let Some(reg) = first_free(available - reserved) {
-            return Some(Action::Take(reg, TakeRule::FirstFree));
+            let useless = self.useless_to_claimants();
+            let better = useless.contains(reg).then(|| first_free(available - reserved - useless));
+            return Some(match better.flatten() {
+                Some(reg) => Action::Take(reg, TakeRule::SuitsClaimant),
+                None => Action::Take(reg, TakeRule::FirstFree),
+            });
         }
         if let Some(reg) = first_free(reserved) {
             return Some(Action::Take(reg, TakeRule::OnlyReserved));

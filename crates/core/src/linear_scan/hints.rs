@@ -12,7 +12,7 @@ use crate::{
 use serde::{Deserialize, Serialize};
 
 /// Walking a chain is cut short here, or a phi with n inputs could take n² steps.
-const LONGEST_WALK: usize = 32;
+const LONGEST_WALK: usize = 8;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
@@ -64,6 +64,8 @@ pub(super) struct Wishes {
     pub last_reg: Option<Reg>,
     /// The register that was reserved for it.
     pub reserved: Option<Reg>,
+    /// Whether the value's latest piece is in memory.
+    pub is_spilled: bool,
 }
 
 #[derive(Clone, Debug, Default)]

@@ -6,6 +6,7 @@
 
 mod blocked;
 mod decision;
+mod foresight;
 mod free;
 mod hints;
 mod lists;
@@ -92,6 +93,9 @@ impl LinearScan {
         let available = current.find_fixed_conflicts();
         let action = match choice {
             Some(choice) => current.obey(choice)?,
+            None if current.is_phi_best_left_in_memory() => {
+                Action::Spill(SpillRule::InputsInMemory)
+            }
             None => match current.try_free_register(available) {
                 Some(action) => action,
                 None => current.allocate_blocked()?,

@@ -43,7 +43,8 @@ impl Current<'_> {
             self.cut_off(until, observer);
         }
         self.pieces.assign(self.piece, Place::Reg(reg), observer);
-        self.scan.hints.of[self.value].last_reg = Some(reg);
+        let wishes = &mut self.scan.hints.of[self.value];
+        (wishes.last_reg, wishes.is_spilled) = (Some(reg), false);
         self.scan.lists.activate(
             reg,
             self.piece,
@@ -75,6 +76,7 @@ impl Current<'_> {
         observer: &mut impl Observer,
     ) {
         self.pieces.assign(piece, Place::Memory, observer);
+        self.scan.hints.of[self.pieces[piece].value].is_spilled = true;
         let rest = Range { start: after.next(), end: self.pieces[piece].span.end };
         if let Some((at, hoisted)) = self.second_chance(uses, rest) {
             let tail = self.split(piece, at, hoisted, CutCause::SecondChance, observer);

@@ -1,7 +1,9 @@
 //! The behaviour of linear scan and its spill code, one idea to a test.
 
 use crate::support::{Case, agree, case, read, with_regs};
-use regscope_core::{Action, Choice, Class, Decision, HintOutcome, Obstacle, Reg, TakeRule};
+use regscope_core::{
+    Action, Choice, Class, Decision, HintOutcome, Obstacle, Reg, SpillRule, TakeRule,
+};
 use regscope_trace::{Options, number};
 
 fn r(number: u8) -> Reg {
@@ -220,4 +222,51 @@ fn a_supplied_choice_is_obeyed_or_refused_with_its_reason() {
     assert!(
         unit.trace(0, &choosing(Choice::Spill)).unwrap_err().message.contains("needs a register")
     );
+}
+
+#[test]
+fn a_phi_of_spilled_inputs_stays_in_their_slot() {
+    let text = "fn main(a, k) {
+        entry: b = a + 1; c = a + b
+               if c > 5 goto join
+        other: print c
+        join:  p = phi(entry: k, other: k)
+               d = c + 1; e = c + d
+        last:  r = e + p
+               print r
+    }";
+    let case = case(text, 2, &["1", "2"]);
+    assert_eq!(case.turn_of("p").1.action, Action::Spill(SpillRule::InputsInMemory));
+    assert_eq!((case.figures.spills, case.figures.reloads, case.figures.slots), (1, 1, 1));
+    assert!(case.states().any(|state| state.explanation().heading.to_string() == "p shares s0"));
+}
+
+#[test]
+fn a_value_takes_a_register_that_its_claimant_can_keep_across_a_call() {
+    let text =
+        "fn main() { entry: a = 1 + 2\n next: p = phi(entry: a); call f(); print p }\nfn f() { }";
+    let case = case(text, 2, &[]);
+    assert_eq!(case.turn_of("a").1.action, Action::Take(r(1), TakeRule::SuitsClaimant));
+    assert_eq!(case.figures.cost, 0);
+}
+
+#[test]
+fn a_variable_with_very_many_ranges_is_decided_a_stretch_at_a_time() {
+    let text = format!("fn main(a) {{\n{}}}", "x = a + 1; print x\n".repeat(300));
+    let case = case(&text, 2, &["1"]);
+    assert_eq!(case.replay.at(case.replay.steps()).pieces_of(case.value("x")).count(), 3);
+    assert_eq!(case.figures.cost, 0);
+}
+
+#[test]
+fn more_live_values_than_one_batch_of_liveness_holds_are_all_kept() {
+    let each = |line: fn(usize) -> String| (0..300).map(line).collect::<String>();
+    let (define, print) =
+        (each(|n| format!("v{n} = a + {n}\n")), each(|n| format!("print v{n}\n")));
+    let case = case(
+        &format!("fn main(a) {{\n{define}loop: a = a - 1; if a > 0 goto loop\n{print}}}"),
+        4,
+        &["2"],
+    );
+    assert_eq!(case.replay.at(case.replay.steps()).live_in(regscope_core::Block(1)).len(), 301);
 }

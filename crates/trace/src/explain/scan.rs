@@ -94,6 +94,10 @@ impl State<'_> {
             TakeRule::Supplied => {
                 say!("{} was chosen for it, and is free for all of that.", register())
             }
+            TakeRule::SuitsClaimant => say!(
+                "An interval that wants its register next must live across a call or a fixed operand. {} is the first free register that it could keep.",
+                register()
+            ),
             TakeRule::OnlyReserved => {
                 say!(
                     "Every register that is free for all of that is reserved for a later interval, so {} is taken anyway.",
@@ -175,6 +179,9 @@ impl State<'_> {
             (SpillRule::Supplied, ..) => {
                 vec![say!("Memory was chosen for it, and it needs no register here.")]
             }
+            (SpillRule::InputsInMemory, ..) => vec![say!(
+                "Most inputs of this phi wait in memory, and nothing reads it soon. In a register it would cost a reload on each of those edges."
+            )],
             (SpillRule::Unused, ..) | (_, None, _) => {
                 vec![
                     self.none_free(scan),

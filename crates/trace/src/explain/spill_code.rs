@@ -96,6 +96,13 @@ impl State<'_> {
         }
     }
 
+    fn is_joined_by_phi(self, phi: Value, input: Value) -> bool {
+        let function = self.program().function;
+        let start = self.replay.ranges(phi).first().map(|range| function.block_at(range.start));
+        let mut edges = start.into_iter().flat_map(|block| function.incoming(block));
+        edges.any(|&edge| function.phi_pairs(edge).any(|pair| pair == (phi, input)))
+    }
+
     pub(super) fn explain_home(self, value: Value, home: Loc, after: Option<Value>) -> Explanation {
         let program = self.program();
         let (name, slot) = (|| program.value(value), || program.loc(home));
@@ -117,6 +124,16 @@ impl State<'_> {
                 )],
                 4,
             ),
+            (_, Some(tenant))
+                if self.replay.span(tenant).end > span.start
+                    || self.is_joined_by_phi(value, tenant) =>
+            {
+                let why = say!(
+                    "Phis join it to {}, and the two are never live at once. In one slot they need no copy.",
+                    program.value(tenant)
+                );
+                ("{} shares {}", vec![needs, why], 5)
+            }
             (_, Some(tenant)) => {
                 let end = self.replay.span(tenant).end;
                 (
