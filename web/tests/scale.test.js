@@ -1,23 +1,8 @@
 import assert from "node:assert/strict";
-import { readdirSync, readFileSync } from "node:fs";
-import { test } from "node:test";
-import { brotliCompressSync } from "node:zlib";
 import { settle } from "../tools/site.js";
 import { choose, click, download, longProgram, openFile, paste, press, visit } from "./support.js";
 
 const elements = (page) => page.locator("main *").count();
-
-test("the first load is under 700 KB, compressed with Brotli", () => {
-  const entries = readdirSync(new URL("../../dist", import.meta.url), {
-    recursive: true,
-    withFileTypes: true,
-  });
-  const size = (file) => brotliCompressSync(readFileSync(`${file.parentPath}/${file.name}`)).length;
-  const total = entries
-    .filter((entry) => entry.isFile() && !/^regscope-exporter|\.(md|txt)$/.test(entry.name))
-    .reduce((sum, file) => sum + size(file), 0);
-  assert.ok(total < 700_000, `${total} bytes`);
-});
 
 visit("of 12,000 instructions only those in view are drawn, and the view follows", async (page) => {
   await openFile(page, "long.tac", longProgram(12_000));

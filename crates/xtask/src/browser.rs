@@ -22,9 +22,10 @@ pub fn test(files: &[&str]) -> Result<()> {
     Ok(cmd!(sh, "node --test --test-reporter=spec {files...}").run()?)
 }
 
-pub fn screenshot(args: &[&str]) -> Result<()> {
+/// Runs a script of `web/tools`, in the caller's folder.
+pub fn tool(name: &str, args: &[&str]) -> Result<()> {
     let sh = browser_shell()?;
-    let script = sh.current_dir().join("tools/screenshot.js");
+    let script = sh.current_dir().join("tools").join(name);
     sh.change_dir(std::env::current_dir()?);
     Ok(cmd!(sh, "node {script} {args...}").quiet().run()?)
 }

@@ -1,5 +1,6 @@
 //! `cargo xtask`: builds, serves and tests regscope, installing the tools that each task lacks.
 
+mod bench;
 mod browser;
 mod consumers;
 mod site;
@@ -26,9 +27,8 @@ Usage: cargo xtask TASK
   corpus DIR                  Allocate, check and run every program in DIR/cases.tsv
   c                           Allocate and check Lua, zlib, bzip2 and SQLite (needs clang)
   exports                     Hand the exports to Graphviz and pdflatex (needs both)
-  bench export                Time writing, reopening and exporting a large trace
-  bench read                  Time the reading of those four
-  bench [ARGS...]             Time the allocator
+  bench [NAME [ARGS...]]      Run every benchmark, or one: alloc, scale, allocators, read, export
+                              or page (needs clang)
 
 --dev builds in seconds, but gives a large and slow page.";
 
@@ -49,13 +49,12 @@ fn run(args: &[&str]) -> Result<ExitCode> {
         ["test"] => test()?,
         ["lint"] => lint(&Site::set_up()?)?,
         ["browser", ref files @ ..] => browser::test(files)?,
-        ["screenshot", ref rest @ ..] => browser::screenshot(rest)?,
+        ["screenshot", ref rest @ ..] => browser::tool("screenshot.js", rest)?,
         ["corpus", folder] => corpus(folder)?,
         ["c"] => workloads::check()?,
         ["exports"] => consumers::check()?,
-        ["bench", "export"] => bench_exports()?,
-        ["bench", "read"] => bench_reading()?,
-        ["bench", ref rest @ ..] => bench(rest)?,
+        ["bench"] => bench::all()?,
+        ["bench", name, ref rest @ ..] => bench::one(name, rest)?,
         ["help" | "--help" | "-h"] => println!("{USAGE}"),
         _ => {
             eprintln!("{USAGE}");
@@ -94,19 +93,4 @@ fn corpus(folder: &str) -> Result<()> {
     let folder = std::path::absolute(folder)?;
     let sh = shell()?;
     Ok(cmd!(sh, "cargo run --release -p regscope --example corpus -- {folder}").run()?)
-}
-
-fn bench_exports() -> Result<()> {
-    let sh = shell()?;
-    Ok(cmd!(sh, "cargo bench -p regscope-export --bench export").run()?)
-}
-
-fn bench_reading() -> Result<()> {
-    let (sh, modules) = (shell()?, workloads::modules()?);
-    Ok(cmd!(sh, "cargo bench -p regscope-formats --bench read -- {modules...}").run()?)
-}
-
-fn bench(args: &[&str]) -> Result<()> {
-    let sh = shell()?;
-    Ok(cmd!(sh, "cargo bench -p regscope-driver --bench alloc -- {args...}").run()?)
 }
