@@ -30,6 +30,7 @@ async function busy(page, measure, act) {
     const { metrics } = await devtools.send("Performance.getMetrics");
     return 1000 * (metrics.find(({ name }) => name === "TaskDuration")?.value ?? Number.NaN);
   };
+  /** @type {number[]} */
   const times = [];
   for (let sample = 0; sample < SAMPLES; sample++) {
     const before = await worked();
