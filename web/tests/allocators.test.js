@@ -68,9 +68,9 @@ visit("the graph shows a potential spill on the stack, and a merge", async (page
 
 visit("clicking an edge shows the instruction that caused it", async (page) => {
   await open(page, "Coalesce two copies");
-  await page.locator("[data-edge]", { hasText: "writes h while g" }).click();
-  await page.getByText("4 (h = k - 1) writes h while g is live.").last().waitFor();
-  assert.match(await page.locator(".rewritten .current").innerText(), /h = k - 1/);
+  await page.locator("[data-edge]", { hasText: "writes e while f" }).click();
+  await page.getByText("8 (e = mem[j + 8]) writes e while f is live.").last().waitFor();
+  assert.match(await page.locator(".rewritten .current").innerText(), /e = mem/);
 });
 
 visit(

@@ -29,6 +29,11 @@ fn configurations() -> Vec<(Route, Options)> {
             (Route::Run(Engine::Allocated), Options { regs, ssa, ..Options::default() })
         }));
     }
+    for allocator in Algorithm::ALL.into_iter().filter(|&it| it != Algorithm::default()) {
+        all.extend([(3, false), (8, false), (3, true), (8, true)].map(|(regs, ssa)| {
+            (Route::Run(Engine::Allocated), Options { allocator, regs, ssa, ..Options::default() })
+        }));
+    }
     if cfg!(all(target_arch = "x86_64", target_os = "linux")) {
         all.extend(native_configurations());
     }

@@ -130,7 +130,10 @@ pub(crate) fn describe(error: Error, program: Program, machine: Machine) -> Diag
             );
             diagnostic(program, None, message)
         }
-        Error::Undefined(_) | Error::Refused(_) => diagnostic(program, None, error.to_string()),
+        Error::Refused(refusal) => {
+            diagnostic(program, None, format!("a choice is illegal: {}", program.refusal(refusal)))
+        }
+        Error::Undefined(_) => diagnostic(program, None, error.to_string()),
     }
 }
 

@@ -9,7 +9,12 @@ use crate::{Paint, Theme};
 /// One allocator's count at each number of registers that it could do with.
 pub type Line = Vec<(u32, u64)>;
 
-/// The chart as SVG. Line `n` has register `n`'s colour, and `marked` is drawn heavier, on top.
+/// The colour of a line: a register's, but for the one that is too like the first.
+pub fn paint(line: usize) -> Paint {
+    Paint::Register(line as u8 + u8::from(line >= 6))
+}
+
+/// The chart as SVG. The line `marked` is drawn heavier, on top.
 pub fn svg(
     lines: &[Line],
     marked: usize,
@@ -36,7 +41,7 @@ fn draw(
     let mut chart = axes(&area, *registers.start()..*registers.end(), top, theme)?;
     for index in (0..lines.len()).filter(|&index| index != marked).chain([marked]) {
         let width = if index == marked { 4 } else { 2 };
-        let style = colour(theme, Paint::Register(index as u8)).stroke_width(width);
+        let style = colour(theme, paint(index)).stroke_width(width);
         let points =
             lines.get(index).into_iter().flatten().map(|&(regs, count)| (regs, height(count)));
         chart.draw_series(LineSeries::new(points, style))?;

@@ -16,12 +16,11 @@ use crate::viewport::Viewport;
 use crate::words::text;
 
 const LINE_HEIGHT: f32 = 25.0;
-/// Below this the graph scrolls.
-const SMALLEST: (f32, f32) = (370.0, 330.0);
+/// In less room than this, the graph is drawn at this size and scaled down.
+const SMALLEST: (f32, f32) = (500.0, 380.0);
 const TOO_LARGE: &str =
     "This function's graph is too large to draw. The timeline shows what is live together.";
-const KEY: &str =
-    "Joined values cannot share a register: click an edge to see why. Dotted edges are moves.";
+const KEY: &str = "Click an edge to see its cause. Dotted edges are moves.";
 
 #[derive(Clone, Default, PartialEq)]
 struct Drawn {
@@ -63,7 +62,7 @@ pub fn interference(app: App) -> AnyView {
         </div>
         <p class="status">
             <span>{move || text(drawn.read().status.clone())}</span>
-            <span>{move || drawn.read().remark.clone()}</span>
+            <span class="roomy">{move || drawn.read().remark.clone()}</span>
         </p>
     }
     .into_any()

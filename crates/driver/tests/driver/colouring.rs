@@ -1,7 +1,7 @@
 //! What the colouring allocators promise beyond the books' own examples.
 
 use crate::support::{case_with, random_unit, read, refusal, using};
-use regscope_core::{Algorithm, Allocator, Class, Settings};
+use regscope_core::{Algorithm, Allocator, Choice, Class, Reg, Settings};
 use regscope_driver::Traffic;
 use regscope_ir::random::Shape;
 use regscope_trace::{Options, Replay};
@@ -106,4 +106,22 @@ fn executed_code_is_counted_by_how_often_its_block_or_edge_ran() {
     let allocated =
         unit.allocate(2, &using(Algorithm::Iterated, 4), &mut Allocator::default()).unwrap();
     assert_eq!((allocated.traffic(None).moves, allocated.traffic(Some(&profile)).moves), (1, 2));
+}
+
+#[test]
+fn a_colour_that_a_neighbour_has_is_refused_by_name() {
+    let options = using(Algorithm::Dsatur, 2);
+    let built = case_with(DIAMOND, options.clone(), &["1", "2"]).replay.rounds()[0];
+    let r0 = Choice::Register(Reg::new(Class::Int, 0));
+    let message = refusal(DIAMOND, &Options { choices: vec![(built + 4, r0)], ..options });
+    assert_eq!(message, "a choice is illegal: its neighbour a has r0");
+}
+
+#[test]
+fn the_chordal_example_fills_its_three_registers_and_spills_nothing() {
+    let text = include_str!("../../../../public/examples/chordal.tac");
+    let case = case_with(text, Options { ssa: true, ..using(Algorithm::Chordal, 3) }, &["6"]);
+    let insts = case.replay.program().function.insts();
+    assert_eq!(insts.map(|inst| case.replay.pressure(inst, Class::Int)).max(), Some(3));
+    assert!(case.spilled().is_empty());
 }

@@ -1,6 +1,6 @@
 //! Programs that name physical registers, under every allocator.
 
-use crate::support::{case_with, refusal, using};
+use crate::support::{agree, case_with, on_x64, read, refusal, using};
 use regscope_core::Algorithm;
 use regscope_trace::Options;
 
@@ -39,5 +39,14 @@ fn an_instruction_that_named_registers_leave_no_room_for_is_named() {
             message.starts_with("`c = a + b` needs more than 2 integer registers"),
             "{message}"
         );
+    }
+}
+
+#[test]
+fn the_x86_of_essentials_runs_on_x86_64() {
+    let unit =
+        read("movq $1, v\nmovq v, %rcx\naddq $41, v\naddq %rcx, v\nmovq v, %rdi\ncallq print_int");
+    for allocator in Algorithm::ALL {
+        assert_eq!(agree(&unit, &Options { allocator, ..on_x64(4) }, &[]), "43\n");
     }
 }

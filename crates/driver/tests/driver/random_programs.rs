@@ -1,5 +1,5 @@
 use crate::support::{agree, on_x64, random_unit, with_regs};
-use regscope_core::Algorithm;
+use regscope_core::{Algorithm, Settings};
 use regscope_ir::random::Shape;
 use regscope_trace::Options;
 
@@ -25,6 +25,17 @@ fn random_programs_agree_in_all_three_engines_on_x86_64() {
         let other = Algorithm::ALL[seed as usize % Algorithm::ALL.len()];
         for (allocator, ssa) in [(Algorithm::LinearScan, seed % 8 < 4), (other, seed % 8 >= 4)] {
             agree(&unit, &Options { allocator, ssa, ..on_x64(regs) }, &[]);
+        }
+    }
+}
+
+#[test]
+fn every_allocator_runs_natively_with_few_registers_and_with_all() {
+    for seed in 200..225 {
+        let (unit, ssa) = (random_unit(seed, &Shape::default()), seed % 2 == 0);
+        let settings = Settings { pin_hot: seed % 3 == 0, ..Settings::default() };
+        for (allocator, regs) in Algorithm::ALL.into_iter().flat_map(|it| [(it, 5), (it, 14)]) {
+            agree(&unit, &Options { allocator, settings, ssa, ..on_x64(regs) }, &[]);
         }
     }
 }

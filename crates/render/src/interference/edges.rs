@@ -11,9 +11,13 @@ const MOVE_BEND: f32 = 16.0;
 
 impl Painter<'_> {
     /// The places of the nodes that `ends` are now part of, lower first, if both are shown.
+    /// Around a hub, only its own edges are.
     fn shown_ends(&self, ends: [Node; 2]) -> Option<[usize; 2]> {
         let [one, other] = ends.map(|end| self.layout.index_of(self.graph.representative(end)));
-        Some([one.min(other)?, one.max(other)?]).filter(|[one, other]| one != other)
+        let hub = self.layout.hub.and_then(|hub| self.layout.index_of(hub));
+        let is_drawn =
+            |&[one, other]: &[usize; 2]| one != other && hub.is_none_or(|hub| hub == other);
+        Some([one.min(other)?, one.max(other)?]).filter(is_drawn)
     }
 
     pub(super) fn edges(&mut self, selected: Option<usize>) {
@@ -30,16 +34,13 @@ impl Painter<'_> {
         for on_top in [false, true] {
             for &(index, ends) in between.iter().flatten() {
                 let nodes = ends.map(|end| self.layout.places[end].0);
-                let is_current = nodes
-                    .iter()
-                    .any(|&node| Some(node) == self.current || Some(node) == self.layout.hub);
+                let is_current = nodes.iter().any(|&node| Some(node) == self.current);
                 let is_out =
                     |&node: &Node| self.is_out_of_graph(node) && Some(node) != self.current;
                 let (paint, width) = match () {
                     _ if selected == Some(index) => (Paint::Accent, 3.5),
                     _ if nodes.iter().any(is_out) => (Paint::Rule, 1.0),
                     _ if is_current => (Paint::Ink, 2.0),
-                    _ if self.layout.hub.is_some() => (Paint::Rule, 1.0),
                     _ => (Paint::Muted, 1.2),
                 };
                 if on_top == (paint != Paint::Rule) {

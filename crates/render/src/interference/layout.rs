@@ -8,6 +8,8 @@ use crate::{Path, Point, Rect};
 
 pub const NODE_RADIUS: f32 = 18.0;
 pub const MOST_ON_RING: usize = 26;
+/// Fewer stand around a hub, since a large function tends to have long names.
+const MOST_AROUND_HUB: usize = 18;
 /// Room outside the ring for a wide name and its caption.
 const MARGIN: Point = Point::new(62.0, 56.0);
 /// A small graph gets a small ring, with about this far between neighbours.
@@ -70,6 +72,15 @@ impl Layout {
         self.index_of(node).map(|index| self.places[index].1)
     }
 
+    /// How wide a node can be before it meets one beside it.
+    pub fn room_at(&self, at: Point) -> f32 {
+        let level = self
+            .places
+            .iter()
+            .filter(|(_, other)| *other != at && (other.y - at.y).abs() < 2.0 * NODE_RADIUS);
+        level.map(|(_, other)| (other.x - at.x).abs()).fold(f32::INFINITY, f32::min)
+    }
+
     /// The direction away from the other nodes.
     pub fn outwards(&self, at: Point) -> Point {
         if at == self.centre { Point::new(0.0, 1.0) } else { (at - self.centre).unit() }
@@ -99,10 +110,10 @@ fn neighbourhood(graph: &GraphView, hub: Node, is_wanted: impl Fn(&Node) -> bool
     let is_removed =
         |node: &Node| matches!(graph[*node].status, NodeStatus::Waiting | NodeStatus::Spilled);
     let ranked =
-        partners.take(MOST_ON_RING / 4).chain(neighbours().filter(|node| !is_removed(node)));
+        partners.take(MOST_AROUND_HUB / 4).chain(neighbours().filter(|node| !is_removed(node)));
     let mut shown = Vec::new();
     for node in ranked.chain(neighbours().filter(is_removed)).filter(is_wanted) {
-        if shown.len() < MOST_ON_RING && !shown.contains(&node) {
+        if shown.len() < MOST_AROUND_HUB && !shown.contains(&node) {
             shown.push(node);
         }
     }

@@ -12,6 +12,7 @@ use crate::{Font, Paint, Path, Point, Rect, Span};
 const NAME: Font = Font::mono(13.5).centred().bold();
 const CAPTION: Font = Font::sans(11.5).centred();
 const LONGEST_NAME: usize = 10;
+const SHORTEST_NAME: usize = 5;
 
 impl Painter<'_> {
     pub(super) fn nodes(&mut self) {
@@ -32,7 +33,7 @@ impl Painter<'_> {
         let (to, name) = (self.layout.place_of(*kept)?, self.graph.own_name(*gone).to_string());
         let (way, name) = ((to - from).unit(), elide(vec![Span::new(name)], LONGEST_NAME));
         // The arrow stops at the end of the wider node's rim.
-        let rim = self.outline(to, &self.label(*kept)).width / 2.0;
+        let rim = self.outline(to, &self.label_at(*kept, to)).width / 2.0;
         let reach = NODE_RADIUS + (rim - NODE_RADIUS) * way.x.abs() + 9.0;
         self.scene.arrow(Path::new(from).line_to(to - way * reach)).stroke(Paint::Hint, 2.5);
         self.scene
@@ -47,18 +48,24 @@ impl Painter<'_> {
         elide(vec![Span::new(self.graph.name(node).to_string())], LONGEST_NAME)
     }
 
+    /// Where the ring is crowded, a long name is cut shorter.
+    fn label_at(&self, node: Node, at: Point) -> Vec<Span> {
+        let fits = (self.layout.room_at(at) - 12.0) / NAME.width(1);
+        elide(self.label(node), (fits as usize).max(SHORTEST_NAME))
+    }
+
     pub(super) fn value_of(&self, node: Node) -> Option<u32> {
         node.reg().is_none().then(|| self.state.piece(node.piece()).value.0)
     }
 
     fn outline(&self, at: Point, label: &[Span]) -> Rect {
-        let width = (NAME.width(character_count(label)) + 16.0).max(2.0 * NODE_RADIUS);
+        let width = (NAME.width(character_count(label)) + 12.0).max(2.0 * NODE_RADIUS);
         Rect::new(at.x - width / 2.0, at.y - NODE_RADIUS, width, 2.0 * NODE_RADIUS)
     }
 
     fn node(&mut self, node: Node, at: Point) {
         let (label, value, step) =
-            (self.label(node), self.value_of(node), self.last_step_about(node));
+            (self.label_at(node, at), self.value_of(node), self.last_step_about(node));
         let outline = self.outline(at, &label);
         let radius = if node.reg().is_some() { 5.0 } else { NODE_RADIUS };
         if self.current == Some(node) {

@@ -34,11 +34,8 @@ impl Timeline {
         {
             let Some((x, _)) = self.lane(loc) else { continue };
             lane_name(&mut scene, lanes, x, Span::new(program.loc_name(loc)).paint(paint_of(loc)));
-            if loc.reg().is_some_and(|reg| state.replay.set_aside(state.step).contains(reg)) {
-                let label = scene.text((x, NAME_Y - 13.0), "spare", Font::sans(9.5).centred());
-                label.fill(Paint::Cost).tooltip("Set aside for spill code");
-            }
         }
+        self.set_aside(&mut scene, state);
         let note = Font::sans(11.0);
         if self.shown_slots.is_empty() {
             scene.text((self.slots.left + 4.0, NAME_Y), "none", note).fill(Paint::Muted);
@@ -51,6 +48,25 @@ impl Timeline {
         let (limit, x) = self.pressure_limit(state, self.classes[0]);
         scene.text((x, NAME_Y), format!("K={limit}"), note.centred()).fill(Paint::Muted);
         scene
+    }
+
+    /// Labels the registers that Poletto's scan keeps for spill code.
+    fn set_aside(&self, scene: &mut Scene, state: State) {
+        for &class in &self.classes {
+            let regs = state.replay.set_aside(state.step).of_class(class).iter();
+            let lanes: Vec<_> =
+                regs.filter_map(|reg| self.lane(Loc::Reg(reg))).map(|(x, _)| x).collect();
+            for &x in &lanes {
+                scene
+                    .line((x - 8.0, HEIGHT - 5.0), (x + 8.0, HEIGHT - 5.0))
+                    .stroke(Paint::Cost, 2.0);
+            }
+            if let Some((first, last)) = lanes.first().zip(lanes.last()) {
+                let at = ((first + last) / 2.0, NAME_Y - 13.0);
+                let label = scene.text(at, "set aside", Font::sans(10.0).centred());
+                label.fill(Paint::Cost).tooltip("Kept for the operands of spilled values");
+            }
+        }
     }
 
     fn value_names(&self, scene: &mut Scene, state: State) {

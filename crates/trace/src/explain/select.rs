@@ -55,10 +55,14 @@ impl State<'_> {
                 name()
             ));
         }
+        let holder = |other: Node| match other.reg().is_some() && graph[other].members.is_empty() {
+            true => "the register's own node".into(),
+            false => graph.name(other),
+        };
         let line = |reg: Reg| {
             let holders =
                 graph.neighbours(node).iter().filter(|&&other| graph.colour(other) == Some(reg));
-            let holders = Text::list(holders.map(|&other| graph.name(other)));
+            let holders = Text::list(holders.map(|&other| holder(other)));
             let holders = match selection {
                 Selection::Seize(seized, from) if *seized == reg => {
                     Text::list(from.iter().map(|&n| graph.own_name(n)))

@@ -3,7 +3,7 @@
 use leptos::prelude::*;
 use regscope_core::Algorithm;
 use regscope_driver::Traffic;
-use regscope_render::{Paint, comparison_chart};
+use regscope_render::comparison_chart;
 use regscope_trace::Options;
 
 use super::sweep::{Sample, Sweep, register_counts};
@@ -22,7 +22,7 @@ pub fn charts(sweep: Sweep, options: Signal<Options>) -> AnyView {
     let pointed = RwSignal::new(None);
     let marked = move || pointed.get().unwrap_or_else(|| options.read().allocator) as usize;
     let key = |allocator: Algorithm| {
-        let colour = THEME.colour(Paint::Register(allocator as u8)).to_string();
+        let colour = THEME.colour(comparison_chart::paint(allocator as usize)).to_string();
         view! {
             <button
                 style:color=colour

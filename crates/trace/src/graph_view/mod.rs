@@ -1,10 +1,12 @@
 //! The interference graph at a step: its round's `Build`, with the steps since then applied.
 
-use crate::text::say;
-use crate::{Replay, State, Text};
+mod steps;
+mod words;
+
+use crate::{Replay, State};
 use regscope_core::{
     Algorithm, Allocator, ColouringStep, Decision, GraphMove, Groups, Id, IndexVec, Interference,
-    MoveId, Node, Place, Point, Recorder, Reg, RegSet, Selection, Value, Verdict,
+    MoveId, Node, Place, Recorder, Reg, RegSet, Value,
 };
 use std::collections::VecDeque;
 
@@ -118,127 +120,7 @@ impl Replay {
     }
 }
 
-impl<'a> GraphView<'a> {
-    fn new(built: State<'a>, build: &'a ColouringStep) -> Option<Self> {
-        let ColouringStep::Build { round, nodes, edges, moves } = build else { return None };
-        let size = nodes.iter().map(|listed| listed.node.index() + 1).fold(Reg::COUNT, usize::max);
-        let mut views = IndexVec::filled(size, NodeView::default());
-        for listed in nodes {
-            (views[listed.node].cost, views[listed.node].is_temporary) =
-                (listed.cost, listed.is_temporary);
-        }
-        let ends = moves.iter().flat_map(|moved| [moved.to, moved.from]);
-        let all_ends = edges.iter().flat_map(|edge| [edge.0, edge.1]).chain(ends.clone());
-        let registers: RegSet = all_ends.filter_map(Node::reg).collect();
-        registers
-            .iter()
-            .for_each(|reg| views[Node::of_reg(reg)].status = NodeStatus::Coloured(reg));
-        let coalesces = built.replay.algorithm() == Algorithm::Iterated;
-        let status = |moved: &GraphMove| {
-            let is_open =
-                coalesces && !views[moved.to].is_temporary && !views[moved.from].is_temporary;
-            if is_open { MoveStatus::Open } else { MoveStatus::Closed }
-        };
-        Some(Self {
-            built,
-            round: *round,
-            nodes: registers
-                .iter()
-                .map(Node::of_reg)
-                .chain(nodes.iter().map(|it| it.node))
-                .collect(),
-            edges,
-            moves,
-            waiting: VecDeque::new(),
-            move_statuses: moves.iter().map(status).collect(),
-            moves_of: Groups::collect(
-                size,
-                ends.enumerate().map(|(n, end)| (end, MoveId::new(n / 2))),
-            ),
-            neighbours: Groups::default(),
-            views,
-        })
-    }
-
-    fn apply(&mut self, step: &ColouringStep) {
-        match *step {
-            ColouringStep::Build { .. } => {}
-            ColouringStep::Simplify { node, .. } | ColouringStep::PotentialSpill { node, .. } => {
-                self.freeze(node);
-                self.set_status(node, NodeStatus::Waiting);
-                self.views[node].is_potential_spill =
-                    matches!(step, ColouringStep::PotentialSpill { .. });
-                self.waiting.push_front(node);
-            }
-            ColouringStep::Coalesce { tested, kept, gone, ref verdict } => {
-                if verdict.merges() || *verdict == Verdict::Redundant {
-                    self.move_statuses[tested] = MoveStatus::Coalesced;
-                    self.merge(self.representative(kept), self.representative(gone));
-                } else if !verdict.postpones() {
-                    self.move_statuses[tested] = MoveStatus::Closed;
-                }
-            }
-            ColouringStep::Freeze { node } => self.freeze(node),
-            ColouringStep::Order { node, .. } => {
-                self.set_status(node, NodeStatus::Waiting);
-                self.waiting.push_back(node);
-            }
-            ColouringStep::Select { node, ref selection, .. } => {
-                self.waiting.pop_front();
-                self.set_status(
-                    node,
-                    selection.reg().map_or(NodeStatus::Spilled, NodeStatus::Coloured),
-                );
-                if let Selection::Seize(_, holders) = selection {
-                    holders.iter().for_each(|&holder| self.dispossess(holder));
-                }
-            }
-        }
-    }
-
-    fn set_status(&mut self, node: Node, status: NodeStatus) {
-        if !matches!(self[node].status, NodeStatus::MergedInto(_)) {
-            self.views[node].status = status;
-        }
-    }
-
-    fn dispossess(&mut self, holder: Node) {
-        if self[holder].is_temporary {
-            self.set_status(holder, NodeStatus::Waiting);
-            self.waiting.push_front(holder);
-        } else {
-            self.set_status(holder, NodeStatus::Spilled);
-        }
-    }
-
-    fn merge(&mut self, kept: Node, gone: Node) {
-        if kept != gone {
-            let absorbed = &mut self.views[gone];
-            absorbed.status = NodeStatus::MergedInto(kept);
-            let (members, cost) = (std::mem::take(&mut absorbed.members), absorbed.cost);
-            let view = &mut self.views[kept];
-            view.members.extend([gone].into_iter().chain(members));
-            view.cost = [view.cost, cost].into_iter().flatten().reduce(u64::saturating_add);
-        }
-    }
-
-    fn freeze(&mut self, node: Node) {
-        for id in self.open_moves_of(node).collect::<Vec<_>>() {
-            self.move_statuses[id] = MoveStatus::Closed;
-        }
-    }
-
-    fn join_neighbours(&mut self) {
-        let ends = |edge: &Interference| [edge.0, edge.1].map(|end| self.representative(end));
-        let mut pairs: Vec<_> =
-            self.edges.iter().map(ends).flat_map(|[a, b]| [(a, b), (b, a)]).collect();
-        if self.move_statuses.contains(&MoveStatus::Coalesced) {
-            pairs.sort_unstable();
-            pairs.dedup();
-        }
-        self.neighbours = Groups::collect(self.views.len(), pairs);
-    }
-
+impl GraphView<'_> {
     /// The node that `node` is now part of.
     pub fn representative(&self, mut node: Node) -> Node {
         while let NodeStatus::MergedInto(kept) = self[node].status {
@@ -316,51 +198,6 @@ impl<'a> GraphView<'a> {
     /// The colours that its neighbours have.
     pub fn saturation(&self, node: Node) -> RegSet {
         self.neighbours(node).iter().filter_map(|&other| self.colour(other)).collect()
-    }
-
-    /// "move at 8 (b = a)", or "move on the edge a → b".
-    pub fn move_text(&self, id: MoveId) -> Text {
-        let program = self.built.program();
-        match self.moves[id.index()].point {
-            Point::Before(inst) => {
-                say!("move at {} ({})", inst.before(), program.line(inst).as_code())
-            }
-            edge => say!("move {}", program.point(edge)),
-        }
-    }
-
-    /// Why two nodes interfere.
-    pub fn edge_text(&self, &Interference(written, live, inst): &Interference) -> Text {
-        let line = self.built.rewritten(inst).into_iter().find(|line| line.added_at.is_none());
-        let line = line.map(|line| line.text.as_code()).unwrap_or_default();
-        let verb = match written.reg() {
-            Some(_) => "takes",
-            None if self[written].is_temporary => "needs a register for",
-            None => "writes",
-        };
-        say!(
-            "{} ({}) {} {} while {} is live.",
-            inst.before(),
-            line,
-            verb,
-            self.own_name(written),
-            self.own_name(live)
-        )
-    }
-
-    /// The name of a node by itself.
-    pub fn own_name(&self, node: Node) -> Text {
-        let of_piece = || self.built.piece_name(node.piece());
-        node.reg().map_or_else(of_piece, |reg| self.built.program().reg(reg))
-    }
-
-    /// `a&e` for a merged node, and `a&b&c&+4` for one with many members.
-    pub fn name(&self, node: Node) -> Text {
-        const SHOWN: usize = 4;
-        let count = self[node].members.len() + 1;
-        let shown = if count > SHOWN { SHOWN - 1 } else { count };
-        let names = self.members(node).take(shown).map(|member| self.own_name(member));
-        Text::join(names.chain((shown < count).then(|| format!("+{}", count - shown).into())), "&")
     }
 }
 

@@ -1,0 +1,133 @@
+//! Makes a round's graph from its `Build`, and applies the later steps to it.
+
+use super::{GraphView, MoveStatus, NodeStatus, NodeView};
+use crate::State;
+use regscope_core::{
+    Algorithm, ColouringStep, GraphMove, Groups, Id, IndexVec, Interference, MoveId, Node, Reg,
+    RegSet, Selection, Verdict,
+};
+use std::collections::VecDeque;
+
+impl<'a> GraphView<'a> {
+    pub(super) fn new(built: State<'a>, build: &'a ColouringStep) -> Option<Self> {
+        let ColouringStep::Build { round, nodes, edges, moves } = build else { return None };
+        let size = nodes.iter().map(|listed| listed.node.index() + 1).fold(Reg::COUNT, usize::max);
+        let mut views = IndexVec::filled(size, NodeView::default());
+        for listed in nodes {
+            (views[listed.node].cost, views[listed.node].is_temporary) =
+                (listed.cost, listed.is_temporary);
+        }
+        let ends = moves.iter().flat_map(|moved| [moved.to, moved.from]);
+        let all_ends = edges.iter().flat_map(|edge| [edge.0, edge.1]).chain(ends.clone());
+        let registers: RegSet = all_ends.filter_map(Node::reg).collect();
+        registers
+            .iter()
+            .for_each(|reg| views[Node::of_reg(reg)].status = NodeStatus::Coloured(reg));
+        let coalesces = built.replay.algorithm() == Algorithm::Iterated;
+        let status = |moved: &GraphMove| {
+            let is_open =
+                coalesces && !views[moved.to].is_temporary && !views[moved.from].is_temporary;
+            if is_open { MoveStatus::Open } else { MoveStatus::Closed }
+        };
+        Some(Self {
+            built,
+            round: *round,
+            nodes: registers
+                .iter()
+                .map(Node::of_reg)
+                .chain(nodes.iter().map(|it| it.node))
+                .collect(),
+            edges,
+            moves,
+            waiting: VecDeque::new(),
+            move_statuses: moves.iter().map(status).collect(),
+            moves_of: Groups::collect(
+                size,
+                ends.enumerate().map(|(n, end)| (end, MoveId::new(n / 2))),
+            ),
+            neighbours: Groups::default(),
+            views,
+        })
+    }
+
+    pub(super) fn apply(&mut self, step: &ColouringStep) {
+        match *step {
+            ColouringStep::Build { .. } => {}
+            ColouringStep::Simplify { node, .. } | ColouringStep::PotentialSpill { node, .. } => {
+                self.freeze(node);
+                self.set_status(node, NodeStatus::Waiting);
+                self.views[node].is_potential_spill =
+                    matches!(step, ColouringStep::PotentialSpill { .. });
+                self.waiting.push_front(node);
+            }
+            ColouringStep::Coalesce { tested, kept, gone, ref verdict } => {
+                if verdict.merges() || *verdict == Verdict::Redundant {
+                    self.move_statuses[tested] = MoveStatus::Coalesced;
+                    self.merge(self.representative(kept), self.representative(gone));
+                } else if !verdict.postpones() {
+                    self.move_statuses[tested] = MoveStatus::Closed;
+                }
+            }
+            ColouringStep::Freeze { node } => self.freeze(node),
+            ColouringStep::Order { node, .. } => {
+                self.set_status(node, NodeStatus::Waiting);
+                self.waiting.push_back(node);
+            }
+            ColouringStep::Select { node, ref selection, .. } => {
+                self.waiting.pop_front();
+                self.set_status(
+                    node,
+                    selection.reg().map_or(NodeStatus::Spilled, NodeStatus::Coloured),
+                );
+                if let Selection::Seize(_, holders) = selection {
+                    holders.iter().for_each(|&holder| self.dispossess(holder));
+                }
+            }
+        }
+    }
+
+    fn set_status(&mut self, node: Node, status: NodeStatus) {
+        if !matches!(self[node].status, NodeStatus::MergedInto(_)) {
+            self.views[node].status = status;
+        }
+    }
+
+    fn dispossess(&mut self, holder: Node) {
+        if self[holder].is_temporary {
+            self.set_status(holder, NodeStatus::Waiting);
+            self.waiting.push_front(holder);
+        } else {
+            self.set_status(holder, NodeStatus::Spilled);
+        }
+    }
+
+    fn merge(&mut self, kept: Node, gone: Node) {
+        if kept != gone {
+            let absorbed = &mut self.views[gone];
+            absorbed.status = NodeStatus::MergedInto(kept);
+            let (members, cost) = (std::mem::take(&mut absorbed.members), absorbed.cost);
+            let view = &mut self.views[kept];
+            view.members.extend([gone].into_iter().chain(members));
+            view.cost = [view.cost, cost].into_iter().flatten().reduce(u64::saturating_add);
+        }
+    }
+
+    fn freeze(&mut self, node: Node) {
+        for id in self.open_moves_of(node).collect::<Vec<_>>() {
+            self.move_statuses[id] = MoveStatus::Closed;
+        }
+    }
+
+    pub(super) fn join_neighbours(&mut self) {
+        let ends = |edge: &Interference| [edge.0, edge.1].map(|end| self.representative(end));
+        let pairs = self.edges.iter().map(ends).flat_map(|[a, b]| [(a, b), (b, a)]);
+        // Only merging can make two edges one, so the others are spared the sorting.
+        let is_merged =
+            |&(a, b): &(Node, Node)| !self[a].members.is_empty() || !self[b].members.is_empty();
+        let (mut merged, mut pairs): (Vec<_>, Vec<_>) = pairs.partition(is_merged);
+        merged.sort_unstable();
+        merged.dedup();
+        pairs.append(&mut merged);
+        self.neighbours = Groups::collect(self.views.len(), pairs);
+    }
+}
