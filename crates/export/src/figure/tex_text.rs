@@ -53,6 +53,8 @@ fn stand_in(c: char) -> String {
     let capital = |small: u8| if small < 32 { small - 8 } else { small - 32 };
     let glyph = match c {
         'а'..='я' => CYRILLIC[c as usize - 'а' as usize],
+        'ё' => 27,
+        'Ё' => capital(27),
         'А'..='Я' => capital(CYRILLIC[c as usize - 'А' as usize]),
         _ => {
             let code = format!("{:04X}", c as u32);

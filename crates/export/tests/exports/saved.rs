@@ -5,6 +5,7 @@ use regscope_core::Algorithm;
 use regscope_driver::open_trace;
 use regscope_export::{Request, export};
 use regscope_trace::Options;
+use serde_json::{Value, json};
 
 #[test]
 fn a_saved_trace_exports_to_the_same_bytes_as_its_program() {
@@ -23,22 +24,49 @@ fn a_saved_trace_exports_to_the_same_bytes_as_its_program() {
     assert!(made > 7 * requests.len(), "{made}");
 }
 
+/// The JSON pointer of every number and every list.
+fn parts(json: &Value, path: String, found: &mut Vec<String>) {
+    match json {
+        Value::Object(fields) => {
+            fields.iter().for_each(|(key, it)| parts(it, format!("{path}/{key}"), found))
+        }
+        Value::Array(items) => {
+            (0..).zip(items).for_each(|(n, it)| parts(it, format!("{path}/{n}"), found))
+        }
+        _ => {}
+    }
+    found.extend((json.is_number() || json.is_array()).then_some(path));
+}
+
+fn damage(part: &mut Value, random: &mut fastrand::Rng) {
+    match part.as_array_mut().filter(|items| !items.is_empty()) {
+        None => *part = json!([0, 1, 2, 3, 7, 40, 66, u32::MAX - 1, u32::MAX][random.usize(..9)]),
+        Some(items) => {
+            match (random.usize(..items.len()), random.usize(..items.len()), random.u8(..4)) {
+                (one, _, 0) => drop(items.remove(one)),
+                (one, other, 1) => items.insert(one, items[other].clone()),
+                (one, other, 2) => items.swap(one, other),
+                (one, ..) => items.truncate(one),
+            }
+        }
+    }
+}
+
 #[test]
 fn a_damaged_trace_is_refused_or_exported_without_a_panic() {
     let (mut random, requests, mut opened) = (fastrand::Rng::with_seed(1), every_request(), 0);
-    for allocator in Algorithm::ALL {
+    for (allocator, text) in Algorithm::ALL.into_iter().flat_map(|it| [(it, ROTATE), (it, AWKWARD)])
+    {
         let json =
-            record(ROTATE, &Options { allocator, regs: 3, ..Options::default() }).trace().to_json();
-        let digits: Vec<_> =
-            json.match_indices(|c: char| c.is_ascii_digit()).map(|it| it.0).collect();
-        for _ in 0..60 {
-            let (mut damaged, at) = (json.clone(), digits[random.usize(..digits.len())]);
-            damaged.replace_range(
-                at..=at,
-                ["0", "1", "2", "7", "40", "4294967295"][random.usize(..6)],
-            );
-            let Ok(replay) = open_trace(&damaged) else { continue };
+            json!(record(text, &Options { allocator, regs: 3, ..Options::default() }).trace());
+        let mut paths = Vec::new();
+        parts(&json, String::new(), &mut paths);
+        for _ in 0..2500 {
+            let (mut damaged, path) = (json.clone(), &paths[random.usize(..paths.len())]);
+            damage(damaged.pointer_mut(path).unwrap(), &mut random);
+            let Ok(replay) = open_trace(&damaged.to_string()) else { continue };
             opened += 1;
+            (0..=replay.steps()).for_each(|step| drop(replay.at(step).explanation()));
             for request in &requests {
                 let step = random.bool().then(|| random.usize(..=replay.steps()));
                 drop(export(&replay, &Request { step, ..request.clone() }));

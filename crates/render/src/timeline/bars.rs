@@ -183,8 +183,11 @@ impl Window<'_> {
     /// Where a bar from `top` to `bottom` is named: at its top, and then at regular rows.
     fn name_spots(&self, top: f32, bottom: f32) -> Vec<f32> {
         let (layout, clearance) = (self.layout, 4.0 * self.layout.row_height());
-        let repeats =
-            self.rows.clone().filter(|row| row % NAME_EVERY == 0).map(|row| layout.row_top(row));
+        let repeats = self
+            .rows
+            .clone()
+            .filter(|row| row % NAME_EVERY == layout.first_row % NAME_EVERY)
+            .map(|row| layout.row_top(row));
         let starts_here = top >= self.scene.frame.y;
         let is_clear = |&y: &f32| {
             (!starts_here || y > top + clearance) && y > top && y < bottom - clearance / 2.0

@@ -49,6 +49,8 @@ impl Lanes {
 #[derive(Clone, Debug)]
 pub struct Timeline {
     rows: usize,
+    /// The first row that is laid out.
+    pub(super) first_row: usize,
     row_height: f32,
     width: f32,
     /// The right edge of the position numbers.
@@ -104,6 +106,7 @@ impl Timeline {
         let (tallest, widest_usual) = if available < NARROW { (30.0, 18) } else { (48.0, 30) };
         let mut timeline = Self {
             rows,
+            first_row: shown.start,
             row_height: (540.0 / shown.len() as f32).floor().clamp(28.0, tallest),
             width: 0.0,
             numbers_right: MARGIN

@@ -13,6 +13,17 @@ impl State<'_> {
             None => return "The program names this register.".into(),
             Some(Decision::Scan(scan)) => then.explain_action(scan),
             Some(Decision::Colouring(step)) => return then.colouring_reason(id, step),
+            Some(Decision::Rewrite { .. }) => {
+                return match self.piece(id).place {
+                    Place::Memory => "The value was spilled, and waits in memory between its uses.",
+                    _ => "The value was spilled, and has a register for this one instruction.",
+                }
+                .into();
+            }
+            Some(Decision::Given { stated: true, .. }) => {
+                return "Its locations were given.".into();
+            }
+            Some(Decision::Given { .. }) => return "It took whatever was left.".into(),
             Some(_) => then.explanation(),
         };
         Text::join([say!("{}.", explanation.heading)].into_iter().chain(explanation.sentences), " ")

@@ -61,9 +61,9 @@ impl Validator<'_> {
     fn decision(&mut self, decision: &Decision) -> bool {
         let blocks = self.trace.function.blocks().len();
         match decision {
-            Decision::Loops(loops) => {
-                loops.iter().all(|found| found.header.index() < blocks && self.range(found.extent))
-            }
+            Decision::Loops(loops) => loops.iter().all(|found| {
+                found.header.index() < blocks && found.depth > 0 && self.range(found.extent)
+            }),
             Decision::LiveIn { block, added, .. } => {
                 block.index() < blocks && added.iter().all(|&value| self.value(value))
             }
