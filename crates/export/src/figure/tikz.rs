@@ -13,7 +13,7 @@ use std::collections::BTreeSet;
 const POINTS: f32 = 0.75;
 /// TeX cannot count past 16,383, nor hold a page of any number of shapes.
 const MOST_PIXELS: f32 = 16_000.0;
-const MOST_SHAPES: usize = 12_000;
+const MOST_SHAPES: usize = 5000;
 
 struct Writer {
     theme: Theme,

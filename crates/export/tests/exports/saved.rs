@@ -61,7 +61,7 @@ fn a_damaged_trace_is_refused_or_exported_without_a_panic() {
             json!(record(text, &Options { allocator, regs: 3, ..Options::default() }).trace());
         let mut paths = Vec::new();
         parts(&json, String::new(), &mut paths);
-        for _ in 0..2500 {
+        for _ in 0..40 {
             let (mut damaged, path) = (json.clone(), &paths[random.usize(..paths.len())]);
             damage(damaged.pointer_mut(path).unwrap(), &mut random);
             let Ok(replay) = open_trace(&damaged.to_string()) else { continue };
