@@ -3,6 +3,7 @@
 mod bench;
 mod browser;
 mod consumers;
+mod programs;
 mod site;
 mod tools;
 mod workloads;
@@ -29,6 +30,13 @@ Usage: cargo xtask TASK
   exports                     Hand the exports to Graphviz and pdflatex (needs both)
   bench [NAME [ARGS...]]      Run every benchmark, or one: alloc, scale, allocators, read, export
                               or page (needs clang)
+  bench export                Time writing, reopening and exporting a large trace
+  bench read                  Time the reading of those four
+  c                           Allocate and check Lua, zlib, bzip2 and SQLite; compile and
+                              run the first three (needs clang)
+  bench code [OPTIONS]        Time those three, and their compilation, against llc -O2
+  bench read                  Time the reading of all four
+  bench [ARGS...]             Time the allocator
 
 --dev builds in seconds, but gives a large and slow page.";
 
@@ -51,10 +59,14 @@ fn run(args: &[&str]) -> Result<ExitCode> {
         ["browser", ref files @ ..] => browser::test(files)?,
         ["screenshot", ref rest @ ..] => browser::tool("screenshot.js", rest)?,
         ["corpus", folder] => corpus(folder)?,
-        ["c"] => workloads::check()?,
         ["exports"] => consumers::check()?,
         ["bench"] => bench::all()?,
         ["bench", name, ref rest @ ..] => bench::one(name, rest)?,
+        ["bench", "export"] => bench_exports()?,
+        ["c"] => workloads::check().and_then(|()| programs::check())?,
+        ["bench", "code", ref rest @ ..] => programs::bench(rest)?,
+        ["bench", "read"] => bench_reading()?,
+        ["bench", ref rest @ ..] => bench(rest)?,
         ["help" | "--help" | "-h"] => println!("{USAGE}"),
         _ => {
             eprintln!("{USAGE}");

@@ -25,16 +25,16 @@ lua-src = "=551.1.1"
 [workspace]
 "#;
 
-struct Workload {
-    name: &'static str,
+pub struct Workload {
+    pub name: &'static str,
     /// Within the vendored crates.
-    folder: &'static str,
+    pub folder: &'static str,
     /// The stems of its C files, or none for all in the folder.
     files: &'static [&'static str],
     flags: &'static [&'static str],
 }
 
-const WORKLOADS: [Workload; 4] = [
+pub const WORKLOADS: [Workload; 4] = [
     Workload { name: "lua", folder: "lua-src/lua-5.4.9", files: &[], flags: &["-DLUA_USE_POSIX"] },
     Workload { name: "zlib", folder: "libz-sys/src/zlib", files: &[], flags: &["-DHAVE_UNISTD_H"] },
     Workload {
@@ -71,7 +71,7 @@ impl Workload {
         if module.exists() {
             return Ok(module);
         }
-        let (clang, link) = llvm_tools()?;
+        let (clang, link) = (llvm_tool("clang")?, llvm_tool("llvm-link")?);
         let is_wanted = |path: &PathBuf| {
             let is_listed = self.files.iter().any(|stem| path.file_stem() == Some(stem.as_ref()));
             path.extension() == Some("c".as_ref()) && (self.files.is_empty() || is_listed)
@@ -93,13 +93,15 @@ impl Workload {
     }
 }
 
-/// A clang and the `llvm-link` of the same version.
-fn llvm_tools() -> Result<(PathBuf, PathBuf)> {
-    let suffixes = (15..=30).rev().map(|version| format!("-{version}")).chain([String::new()]);
+/// One of LLVM's programs, from the newest version that has all that are needed here.
+pub fn llvm_tool(tool: &str) -> Result<PathBuf> {
+    let mut suffixes = (15..=30).rev().map(|version| format!("-{version}")).chain([String::new()]);
     let find = |tool: &str, suffix: &str| which::which(format!("{tool}{suffix}")).ok();
-    let mut pairs =
-        suffixes.filter_map(|suffix| find("clang", &suffix).zip(find("llvm-link", &suffix)));
-    pairs.next().context("this needs clang and llvm-link, version 15 or later")
+    let is_complete = |suffix: &String| {
+        ["clang", "llvm-link", "llc"].iter().all(|tool| find(tool, suffix).is_some())
+    };
+    let found = suffixes.find(is_complete).and_then(|suffix| find(tool, &suffix));
+    found.context("this needs clang, llvm-link and llc, version 15 or later")
 }
 
 /// Allocates and checks every function, and fails unless 99% of each workload's are supported.
