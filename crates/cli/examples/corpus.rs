@@ -25,6 +25,8 @@ fn configurations() -> Vec<(Route, Options)> {
     let mut all = Vec::new();
     for ssa in [false, true] {
         all.push((Route::Run(Engine::Source), Options { ssa, ..Options::default() }));
+        let two_address = Options { ssa, regs: 3, two_address: true, ..Options::default() };
+        all.push((Route::Run(Engine::Allocated), two_address));
         all.extend([2, 3, 4, 8, 16].map(|regs| {
             (Route::Run(Engine::Allocated), Options { regs, ssa, ..Options::default() })
         }));

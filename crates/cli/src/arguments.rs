@@ -3,7 +3,7 @@
 use crate::trace::ExportArguments;
 use clap::builder::{PathBufValueParser, PossibleValuesParser, TypedValueParser};
 use clap::{Args, Parser, Subcommand};
-use regscope_core::{Algorithm, Settings, Victim};
+use regscope_core::{Algorithm, Settings, Transformation, Victim};
 use regscope_driver::{Artefact, Engine};
 use regscope_formats::Language;
 use regscope_trace::{Options, Target};
@@ -98,6 +98,12 @@ pub struct ProgramArguments {
     /// Convert to pruned SSA first
     #[arg(long)]
     ssa: bool,
+    /// Make the teaching machine's arithmetic overwrite its left input
+    #[arg(long)]
+    two_address: bool,
+    /// Switch off these transformations of the two-address pass
+    #[arg(long, value_name = "LIST", value_delimiter = ',', value_parser = one_of(Transformation::ALL.map(|which| (which.name(), which))))]
+    without: Vec<Transformation>,
     /// Take this function [default: all for alloc; else main, or the first]
     #[arg(long, value_name = "NAME")]
     pub function: Option<String>,
@@ -187,6 +193,17 @@ impl ProgramArguments {
             self.settings;
         let settings =
             Settings { copies_interfere, move_biasing: !no_move_biasing, victim, pin_hot };
-        Options { allocator, settings, target, regs, caller_saved, ssa, ..Options::default() }
+        let (two_address, switched_off) = (self.two_address, self.without.clone());
+        Options {
+            allocator,
+            settings,
+            target,
+            regs,
+            caller_saved,
+            ssa,
+            two_address,
+            switched_off,
+            ..Options::default()
+        }
     }
 }

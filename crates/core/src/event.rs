@@ -4,7 +4,7 @@
 
 use crate::{
     Block, ColouringStep, CopyRule, Edit, Link, Loc, LocalStep, Loop, Move, Piece, PieceId, Point,
-    PolettoStep, Range, ScanDecision, StorePlan, Value,
+    PolettoStep, Range, ScanDecision, StorePlan, TieStep, Value,
 };
 use serde::{Deserialize, Serialize};
 
@@ -12,6 +12,8 @@ use serde::{Deserialize, Serialize};
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case")]
 pub enum Decision {
+    /// The two-address pass dealt with one instruction.
+    Tie(Box<TieStep>),
     /// The loops were found.
     Loops(Vec<Loop>),
     /// Liveness visited `block`, and found that `added` are also live on entry to it.

@@ -48,6 +48,7 @@ mod position;
 mod resolve;
 mod spilling;
 mod stored;
+mod two_address;
 
 pub use algorithm::{Algorithm, Settings, Victim};
 pub use allocation::{Allocation, Edit, EditKind, Figures, Point, SlotInfo};
@@ -75,3 +76,7 @@ pub use pieces::{Piece, Pieces, Place};
 pub use poletto::{PolettoAction, PolettoStep};
 pub use position::{Pos, Range, range_at};
 pub use resolve::{CopyRule, Move, ParallelCopy, StorePlan, StorePolicy};
+pub use two_address::{
+    Attempt, Draft, Ending, Form, Properties, Reason, Rewritten, TieStep, Transformation,
+    TwoAddress,
+};

@@ -32,10 +32,10 @@ impl Unit {
         options: &Options,
         allocator: &mut Allocator,
     ) -> Result<Allocated<'_>, Diagnostic> {
-        let code = self.lower(function, options)?;
+        let code = self.prepare(function, options, &mut Unobserved)?;
         let (function, machine) = (&code.lowered.function, code.machine);
         allocator.start_with(machine, options.allocator, options.settings);
-        for step in 1.. {
+        for step in 1 + code.rewriting.steps.. {
             match allocator.step(function, options.choice_at(step), &mut Unobserved) {
                 Ok(true) => {}
                 Ok(false) => break,

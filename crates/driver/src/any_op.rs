@@ -1,6 +1,7 @@
 //! An instruction of either machine.
 
 use crate::teaching::TeachingOp;
+use regscope_core::{Form, Properties};
 use regscope_ir::lower::{Kind, Lowered, MachineOp};
 use regscope_ir::{Inst, Module};
 use regscope_x64 as x64;
@@ -24,6 +25,20 @@ impl MachineOp for AnyOp {
         match self {
             Self::Teaching(op) => op.meaning(),
             Self::X64(op) => op.meaning(),
+        }
+    }
+
+    fn properties(&self) -> Properties {
+        match self {
+            Self::Teaching(op) => op.properties(),
+            Self::X64(op) => op.properties(),
+        }
+    }
+
+    fn in_form(&self, form: Form) -> Self {
+        match self {
+            Self::Teaching(op) => Self::Teaching(op.in_form(form)),
+            Self::X64(op) => Self::X64(op.in_form(form)),
         }
     }
 

@@ -2,7 +2,9 @@
 
 use crate::code::describe;
 use crate::{MachineCode, Unit};
-use regscope_core::{Allocator, Id, Inst, Loc, Place, Pos, Recorder, Slot, Stay, Value};
+use regscope_core::{
+    Allocator, Id, Inst, Loc, Place, Pos, Recorder, Slot, Stay, Unobserved, Value,
+};
 use regscope_formats::suggest;
 use regscope_ir::{Diagnostic, Span};
 use regscope_trace::{Location, Locations, Options, Text, Trace};
@@ -21,7 +23,7 @@ impl Unit {
         options: &Options,
         locations: &Locations,
     ) -> Result<Trace, Diagnostic> {
-        let code = self.lower(function, options)?;
+        let code = self.prepare(function, options, &mut Unobserved)?;
         let trace = self.unallocated(&code, options);
         let mut reader = Reader::new(&code, &trace);
         let unplaced =

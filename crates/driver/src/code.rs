@@ -2,6 +2,7 @@
 
 use crate::any_op::AnyOp;
 use crate::register_names::RegisterNames;
+use crate::two_address::Rewriting;
 use crate::{Unit, teaching};
 use regscope_core::{Class, Error, Id, Inst, Machine, Reg, RegSet, Value};
 use regscope_ir::lower::{Kind, Lowered, MachineOp};
@@ -19,10 +20,12 @@ pub struct MachineCode<'a> {
     pub source: Cow<'a, Function>,
     pub lowered: Lowered<AnyOp>,
     pub machine: Machine,
+    pub(crate) rewriting: Rewriting,
     register_name: RegisterName,
 }
 
 impl Unit {
+    /// The function in the machine's instructions. SSA form, if it has it, is kept.
     pub fn lower(&self, function: usize, options: &Options) -> Result<MachineCode<'_>, Diagnostic> {
         let mut source = Cow::Borrowed(&self.module.functions[function]);
         let counts = options.target.register_counts();
@@ -38,7 +41,7 @@ impl Unit {
             Target::Teaching => {
                 let machine = teaching::machine(options.regs, options.caller_saved_count());
                 let names = RegisterNames::new(&source, options.regs);
-                let lowered = teaching::lower(&source, machine, &names)?
+                let lowered = teaching::lower(&source, machine, &names, options.two_address)?
                     .map(|op| Kind::Op(AnyOp::Teaching(op)));
                 (machine, lowered, Box::new(move |reg| names.name(reg)) as RegisterName)
             }
@@ -49,7 +52,8 @@ impl Unit {
             }
         };
         let machine = Machine { separate_slots: source.calls_setjmp, ..machine };
-        Ok(MachineCode { module: &self.module, source, lowered, machine, register_name })
+        let rewriting = Rewriting::default();
+        Ok(MachineCode { module: &self.module, source, lowered, machine, rewriting, register_name })
     }
 }
 
@@ -71,6 +75,7 @@ impl MachineCode<'_> {
             values: function.values().ids().map(|value| self.value_text(value)).collect(),
             blocks: self.source.blocks.iter().map(|block| block.name.clone()).collect(),
             insts: function.insts().map(|inst| self.line(inst)).collect(),
+            drafts: Vec::new(),
         }
     }
 
@@ -86,9 +91,14 @@ impl MachineCode<'_> {
     }
 
     fn line(&self, inst: Inst) -> Line {
-        let function = &self.lowered.function;
         let (kind, span) = &self.lowered.insts[inst];
-        let template = match kind {
+        Line { template: self.template(kind, inst), span: [span.start, span.end] }
+    }
+
+    /// For an instruction of this kind that stands at `inst`.
+    pub(crate) fn template(&self, kind: &Kind<AnyOp>, inst: Inst) -> String {
+        let function = &self.lowered.function;
+        match kind {
             Kind::Label => String::new(),
             Kind::Copy => "{0} = {1}".into(),
             Kind::Undefined => "{0} = undef".into(),
@@ -99,8 +109,7 @@ impl MachineCode<'_> {
                 let falls_through = last_target.is_some_and(|to| to.index() == block.index() + 1);
                 op.template(self.module, function.outgoing(block).len(), falls_through)
             }
-        };
-        Line { template, span: [span.start, span.end] }
+        }
     }
 }
 

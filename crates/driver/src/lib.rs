@@ -31,6 +31,7 @@ mod register_names;
 mod run;
 mod simulate;
 mod teaching;
+mod two_address;
 mod unit;
 
 pub use allocated::{Allocated, Report};

@@ -3,7 +3,8 @@
 use crate::Unit;
 use crate::code::describe;
 use regscope_core::{
-    Allocation, Allocator, Class, CopyRule, Decision, Event, Loc, Place, Recorder, Stay, Value,
+    Allocation, Allocator, Class, CopyRule, Decision, Event, Loc, Place, Recorder, Stay,
+    Unobserved, Value,
 };
 use regscope_ir::Diagnostic;
 use regscope_trace::{BriefTrace, Replay, Stored, Trace, TraceError};
@@ -32,7 +33,7 @@ fn expand(brief: BriefTrace) -> Result<Trace, TraceError> {
     match (locations, result) {
         (Some(locations), None) => unit.assign(function, &options, &locations).map_err(unusable),
         (None, Some(result)) => {
-            let code = unit.lower(function, &options).map_err(unusable)?;
+            let code = unit.prepare(function, &options, &mut Unobserved).map_err(unusable)?;
             let trace = Trace { result, ..unit.unallocated(&code, &options) };
             match trace.program().check(trace.machine, &trace.result) {
                 Err(fault) if fault.is_malformed => {

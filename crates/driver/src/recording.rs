@@ -15,11 +15,13 @@ pub struct Recording {
 
 impl Unit {
     pub fn record(&self, function: usize, options: &Options) -> Result<Recording, Diagnostic> {
-        let code = self.lower(function, options)?;
+        let mut recorder = Recorder::default();
+        let code = self.prepare(function, options, &mut recorder)?;
         let mut allocator = Allocator::default();
         allocator.start_with(code.machine, options.allocator, options.settings);
-        let trace = self.unallocated(&code, options);
-        Ok(Recording { trace, allocator, recorder: Recorder::default() })
+        let mut trace = self.unallocated(&code, options);
+        trace.listing.drafts = code.drafts(&recorder.events);
+        Ok(Recording { trace, allocator, recorder })
     }
 
     /// A trace that lacks its events and its result.

@@ -3,10 +3,13 @@
 //! Inputs and results are in registers, and constants are immediates. Arguments go in the
 //! registers in order and then on the stack; a result comes back in the first register. A call
 //! clobbers the first half of each class, rounded up, unless an option says how many. `print`
-//! reads from anywhere, and clobbers nothing.
+//! reads from anywhere, and clobbers nothing. As a two-address machine, its arithmetic overwrites
+//! the left input.
 
 use crate::register_names::RegisterNames;
-use regscope_core::{Class, Constraint, Machine, Operand, Reg, RegSet, Value};
+use regscope_core::{
+    Access, Class, Constraint, Form, Machine, Operand, Properties, Reg, RegSet, Value,
+};
 use regscope_ir::lower::{Arguments, Lowered, Lowering, MachineOp, class_of, constant_template};
 use regscope_ir::text::{self, Part};
 use regscope_ir::{self as ir, Diagnostic, Function, Inst, Module, Op, Type, Var};
@@ -38,6 +41,7 @@ pub fn lower(
     function: &Function,
     machine: Machine,
     names: &RegisterNames,
+    two_address: bool,
 ) -> Result<Lowered<TeachingOp>, Diagnostic> {
     let mut lowering = Lowering::new(function, |_, _| true, |name| names.find(name))?;
     let mut parameters = arguments(machine);
@@ -49,7 +53,7 @@ pub fn lower(
         }
         for inst in &function.block(block).insts {
             if !lowering.try_copy(inst) {
-                lower_inst(&mut lowering, function, machine, inst);
+                lower_inst(&mut lowering, function, machine, two_address, inst);
             }
         }
         lowering.end_block(block);
@@ -61,20 +65,25 @@ fn lower_inst(
     lowering: &mut Lowering<TeachingOp>,
     function: &Function,
     machine: Machine,
+    two_address: bool,
     inst: &Inst,
 ) {
     let is_call = matches!(inst.op, Op::Call(_));
+    let is_tied =
+        two_address && inst.dest.is_some() && matches!(inst.op, Op::Binary(..) | Op::Unary(..));
     let mut operands = Vec::with_capacity(inst.args.len() + 1);
     if let Some(dest) = inst.dest {
         let place =
             if is_call { result_register(function.variable(dest).ty) } else { Constraint::Reg };
-        operands.push(Operand::write(Value(dest.0), place));
+        let access = if is_tied { Access::EarlyDef } else { Access::Def };
+        operands.push(Operand { access, ..Operand::write(Value(dest.0), place) });
     }
     let mut passed = arguments(machine);
     let mut args = inst.args.clone();
     for (index, arg) in args.iter_mut().enumerate() {
         let ty = inst.op.arg_type(index);
         let place = match (&inst.op, index) {
+            (_, 0) if is_tied => Constraint::Tied,
             (Op::Call(_), 1..) => passed.next(ty),
             // A fragment has no caller, so its result is simply live at the end.
             (Op::Return(Some(_)), 0) if !function.fragment => result_register(ty),
@@ -94,6 +103,25 @@ fn lower_inst(
 impl MachineOp for TeachingOp {
     fn meaning(&self) -> Vec<Inst> {
         vec![self.0.clone()]
+    }
+
+    fn properties(&self) -> Properties {
+        let Inst { op, args, .. } = &self.0;
+        let (commutable, movable, latency) = match *op {
+            Op::Binary(op, ty) => {
+                (op.is_commutative() && args[1].var().is_some(), !op.can_fail(ty), op.latency(ty))
+            }
+            Op::Unary(..) | Op::Compare(..) | Op::Convert { .. } | Op::Select { .. } => {
+                (false, true, 1)
+            }
+            _ => (false, matches!(op, Op::Address(_)), 1),
+        };
+        Properties { commutable, movable, latency, ..Properties::default() }
+    }
+
+    /// Commuting is all that can happen to it, and that changes only its operands.
+    fn in_form(&self, _: Form) -> Self {
+        self.clone()
     }
 
     fn template(&self, module: &Module, edges: usize, last_edge_falls_through: bool) -> String {

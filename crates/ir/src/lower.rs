@@ -19,6 +19,12 @@ pub trait MachineOp {
     /// Its text, with `{k}` for operand `k` and `{en}` for the target of its n-th edge. An edge
     /// that is not mentioned falls through. Braces that are meant as such are doubled.
     fn template(&self, module: &Module, edges: usize, last_edge_falls_through: bool) -> String;
+
+    /// What the two-address pass may do with it.
+    fn properties(&self) -> core::Properties;
+
+    /// What it is once the pass has done one of those things to its operands.
+    fn in_form(&self, form: core::Form) -> Self;
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]

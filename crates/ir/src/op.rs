@@ -103,6 +103,21 @@ impl BinaryOp {
         use BinaryOp::*;
         matches!(self, Add | Mul | And | Or | Xor)
     }
+
+    /// Whether it is an error for some inputs.
+    pub fn can_fail(self, ty: Type) -> bool {
+        use BinaryOp::*;
+        matches!(self, Div | Rem | UDiv | URem) && !ty.is_float()
+    }
+
+    /// Roughly how many cycles it takes.
+    pub fn latency(self, ty: Type) -> u8 {
+        match self {
+            Self::Div | Self::Rem | Self::UDiv | Self::URem => 14,
+            _ if self == Self::Mul || ty.is_float() => 3,
+            _ => 1,
+        }
+    }
 }
 
 /// On integers `U` means unsigned. On floats it means "or unordered": if either side is NaN, `Ne`

@@ -1,7 +1,9 @@
 //! The trace as it is stored: one versioned JSON document.
 
 use crate::{BriefTrace, Listing, Program};
-use regscope_core::{Algorithm, Allocation, Choice, Decision, Event, Function, Machine, Settings};
+use regscope_core::{
+    Algorithm, Allocation, Choice, Decision, Event, Function, Machine, Settings, Transformation,
+};
 use serde::de::IgnoredAny;
 use serde::{Deserialize, Serialize};
 
@@ -75,6 +77,12 @@ pub struct Options {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub caller_saved: Option<u8>,
     pub ssa: bool,
+    /// Makes the teaching machine's arithmetic overwrite its left input, as x86-64's does.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub two_address: bool,
+    /// What the two-address pass must do without.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub switched_off: Vec<Transformation>,
     /// Decisions made for the allocator, each with its step, in order.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub choices: Vec<(usize, Choice)>,
@@ -85,6 +93,10 @@ fn is_default(settings: &Settings) -> bool {
 }
 
 impl Options {
+    pub fn has_two_address_instructions(&self) -> bool {
+        self.two_address || self.target == Target::X86_64
+    }
+
     /// How many of the teaching machine's registers a call clobbers.
     pub fn caller_saved_count(&self) -> u8 {
         self.caller_saved.unwrap_or(self.regs.div_ceil(2)).min(self.regs)
@@ -114,6 +126,8 @@ impl Default for Options {
             regs,
             caller_saved: None,
             ssa: false,
+            two_address: false,
+            switched_off: Vec::new(),
             choices: Vec::new(),
         }
     }

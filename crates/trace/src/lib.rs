@@ -29,7 +29,7 @@ pub use copy_view::{CopyRow, CopyView};
 pub use explain::{Explanation, Pseudocode, Row, Table, WorkList};
 pub use format::{Options, Source, Stored, Target, Trace, TraceError, VERSION};
 pub use graph_view::{GraphView, MoveStatus, NodeStatus, NodeView};
-pub use listing::{Line, Listing, Program, ValueText};
+pub use listing::{DraftText, Line, Listing, Program, ValueText};
 pub use liveness_table::{LivenessRow, LivenessTable};
 pub use outline::{Landmark, LandmarkKind, Phase};
 pub use replay::{Hint, Replay};

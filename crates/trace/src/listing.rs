@@ -3,7 +3,9 @@
 use crate::stored::StoredValueText;
 use crate::text::say;
 use crate::{RunKind, Text};
-use regscope_core::{Block, Edge, Edit, Function, IndexVec, Inst, Loc, Point, Reg, Value};
+use regscope_core::{
+    Block, Draft, Edge, Edit, Form, Function, IndexVec, Inst, Loc, Point, Reg, Value,
+};
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
 
@@ -15,6 +17,28 @@ pub struct Listing {
     pub values: IndexVec<Value, ValueText>,
     pub blocks: IndexVec<Block, String>,
     pub insts: IndexVec<Inst, Line>,
+    /// In order of instruction and form.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub drafts: Vec<DraftText>,
+}
+
+/// How to write an instruction as the two-address pass found it or left it.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+pub struct DraftText {
+    /// Its number before the pass.
+    pub inst: Inst,
+    pub form: Form,
+    /// Its number after the pass.
+    pub row: Inst,
+    pub template: String,
+}
+
+impl Listing {
+    pub(crate) fn draft(&self, draft: &Draft) -> Option<&DraftText> {
+        let key = |text: &DraftText| (text.inst, text.form);
+        Some(&self.drafts[self.drafts.binary_search_by_key(&(draft.inst, draft.form), key).ok()?])
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -131,14 +155,19 @@ impl Program<'_> {
         }
     }
 
-    /// Fills in an instruction's template. A placeholder that names nothing stays as it is.
+    pub(crate) fn draft(self, draft: &Draft) -> Text {
+        let template = self.listing.draft(draft).map_or("", |text| &text.template);
+        filled(template, |name| Some(self.value(*draft.values.get(name.parse::<usize>().ok()?)?)))
+    }
+
+    /// Fills in an instruction's template.
     pub(crate) fn spell(
         self,
         inst: Inst,
         operand: impl Fn(usize) -> Text,
         mut target: impl FnMut(Edge) -> Text,
     ) -> Text {
-        let mut fill = |name: &str| match name.strip_prefix('e') {
+        filled(&self.listing.insts[inst].template, |name| match name.strip_prefix('e') {
             Some(n) => self
                 .function
                 .outgoing(self.function.block_of(inst))
@@ -147,24 +176,27 @@ impl Program<'_> {
             None => {
                 name.parse().ok().filter(|&k| k < self.function.operands(inst).len()).map(&operand)
             }
-        };
-        let mut text = Text::default();
-        let mut rest = self.listing.insts[inst].template.as_str();
-        while let Some(brace) = rest.find(['{', '}']) {
-            text.push(&rest[..brace]);
-            let (symbol, after) = rest[brace..].split_at(1);
-            let placeholder = after.split_once('}').filter(|_| symbol == "{");
-            if let Some((filled, after)) =
-                placeholder.and_then(|(name, after)| Some((fill(name)?, after)))
-            {
-                text.push(filled);
-                rest = after;
-            } else {
-                text.push(symbol);
-                rest = after.strip_prefix(symbol).unwrap_or(after);
-            }
-        }
-        text.push(rest);
-        text
+        })
     }
+}
+
+/// A placeholder that names nothing stays as it is.
+fn filled(template: &str, mut fill: impl FnMut(&str) -> Option<Text>) -> Text {
+    let (mut text, mut rest) = (Text::default(), template);
+    while let Some(brace) = rest.find(['{', '}']) {
+        text.push(&rest[..brace]);
+        let (symbol, after) = rest[brace..].split_at(1);
+        let placeholder = after.split_once('}').filter(|_| symbol == "{");
+        if let Some((filled, after)) =
+            placeholder.and_then(|(name, after)| Some((fill(name)?, after)))
+        {
+            text.push(filled);
+            rest = after;
+        } else {
+            text.push(symbol);
+            rest = after.strip_prefix(symbol).unwrap_or(after);
+        }
+    }
+    text.push(rest);
+    text
 }

@@ -8,6 +8,7 @@ use std::ops::RangeInclusive;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Phase {
+    TwoAddress,
     Liveness,
     Intervals,
     Allocate,
@@ -18,6 +19,7 @@ pub enum Phase {
 impl Phase {
     pub fn of(decision: &Decision) -> Self {
         match decision {
+            Decision::Tie(_) => Self::TwoAddress,
             Decision::Loops(_) | Decision::LiveIn { .. } => Self::Liveness,
             Decision::Ranges { .. } | Decision::Link(_) => Self::Intervals,
             Decision::Scan(_)
@@ -33,6 +35,7 @@ impl Phase {
 
     pub fn title(self) -> &'static str {
         match self {
+            Self::TwoAddress => "Two-address",
             Self::Liveness => "Liveness",
             Self::Intervals => "Intervals",
             Self::Allocate => "Allocate",

@@ -105,7 +105,7 @@ impl Replay {
                         if *self.walk.start() == 0 { step } else { *self.walk.start() }..=step;
                     found.extend_from_slice(ranges);
                 }
-                Decision::Given { .. } => {}
+                Decision::Tie(_) | Decision::Given { .. } => {}
                 Decision::Link(link) => {
                     if let regscope_core::LinkOutcome::Hinted { from, to } = link.outcome {
                         self.hints[from] = Some(Hint { from, to, made_at: step, verdict: None });

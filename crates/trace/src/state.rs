@@ -177,6 +177,9 @@ impl<'a> State<'a> {
     pub fn focus(self) -> Option<Focus> {
         let start = |value| Focus::Position(self.replay.span(value).start);
         Some(match self.decision()? {
+            Decision::Tie(step) => {
+                Focus::Position(self.replay.trace().listing.draft(&step.before[0])?.row.reads())
+            }
             Decision::Loops(_) => return None,
             Decision::LiveIn { block, .. } | Decision::Ranges { block, .. } => Focus::Block(*block),
             Decision::Given { value, .. } => start(*value),

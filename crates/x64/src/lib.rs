@@ -14,6 +14,7 @@ mod registers;
 mod select;
 mod template;
 mod text;
+mod two_address;
 
 pub use asm::{Asm, Cause, Code, Label};
 pub use emit::{Failures, emit};

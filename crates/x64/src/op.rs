@@ -5,6 +5,8 @@
 //! where the allocator inserts code.
 
 use crate::asm::Condition;
+use regscope_core::{Form, Properties};
+use regscope_ir::lower::MachineOp;
 use regscope_ir::{self as ir, BinaryOp, Cond, Conversion, Signature, Type, UnaryOp};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -101,6 +103,24 @@ pub enum Callee {
         word: u32,
         line: Option<Box<[Type]>>,
     },
+}
+
+impl MachineOp for Op {
+    fn meaning(&self) -> Vec<ir::Inst> {
+        crate::meaning::meaning(self)
+    }
+
+    fn template(&self, module: &ir::Module, edges: usize, last_edge_falls_through: bool) -> String {
+        self.text(module, edges, last_edge_falls_through)
+    }
+
+    fn properties(&self) -> Properties {
+        self.two_address_properties()
+    }
+
+    fn in_form(&self, form: Form) -> Self {
+        self.two_address_form(form)
+    }
 }
 
 impl Call {

@@ -1,16 +1,17 @@
 //! How each instruction is written before it has registers: `a = add b, [p + 8]`.
 
 use crate::op::{Arg, Call, Callee, Memory, Op, Test};
-use regscope_ir::lower::{MachineOp, constant_template, escape_braces};
-use regscope_ir::{BinaryOp, Conversion, Inst, Module, Type, UnaryOp};
+use regscope_ir::lower::{constant_template, escape_braces};
+use regscope_ir::{BinaryOp, Conversion, Module, Type, UnaryOp};
 use std::fmt::{self, Display, Formatter};
 
-impl MachineOp for Op {
-    fn meaning(&self) -> Vec<Inst> {
-        crate::meaning::meaning(self)
-    }
-
-    fn template(&self, module: &Module, edges: usize, last_edge_falls_through: bool) -> String {
+impl Op {
+    pub(crate) fn text(
+        &self,
+        module: &Module,
+        edges: usize,
+        last_edge_falls_through: bool,
+    ) -> String {
         match *self {
             Op::Area { size, .. } => format!("{{0}} = frame area of {size}"),
             Op::Constant(ty, constant) => {

@@ -26,7 +26,7 @@ pub fn why(app: App) -> AnyView {
 }
 
 fn explain(state: State, width: Memo<f32>) -> AnyView {
-    let Explanation { kind, heading, sentences, notes, candidates, pseudocode, lists } =
+    let Explanation { kind, heading, sentences, change, notes, candidates, pseudocode, lists } =
         state.explanation();
     let notes = notes.into_iter().map(|note| view! { <li>{text(note)}</li> });
     view! {
@@ -35,6 +35,7 @@ fn explain(state: State, width: Memo<f32>) -> AnyView {
             <h2>{text(heading)}</h2>
         </header>
         <p class="reason">{text(Text::join(sentences, " "))}</p>
+        {change.map(before_and_after)}
         {state.copy().map(|copy| copy::copy(state.program(), &copy, width.get()))}
         {candidates.map(candidate_table)}
         <ul class="notes">{notes.collect_view()}</ul>
@@ -43,6 +44,15 @@ fn explain(state: State, width: Memo<f32>) -> AnyView {
         {(!lists.is_empty()).then(|| work_lists(lists))}
     }
     .into_any()
+}
+
+fn before_and_after([before, after]: [Vec<Text>; 2]) -> AnyView {
+    let side = |(title, lines): (&'static str, Vec<Text>)| {
+        let lines = lines.into_iter().map(|line| view! { <li>{text(line)}</li> });
+        view! { <section><h3>{title}</h3><ol>{lines.collect_view()}</ol></section> }
+    };
+    view! { <div class="change">{[("Before", before), ("After", after)].map(side)}</div> }
+        .into_any()
 }
 
 /// A row of a table in this panel.

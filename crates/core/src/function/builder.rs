@@ -83,7 +83,7 @@ impl FunctionBuilder {
         Ok(self.function)
     }
 
-    pub(super) fn begin_block(&mut self, phis: &[Value], parameters: &[Operand]) -> Inst {
+    pub(crate) fn begin_block(&mut self, phis: &[Value], parameters: &[Operand]) -> Inst {
         let function = &mut self.function;
         let empty_at = |len| Span::new(len, len);
         function.blocks.push(BlockInfo {
@@ -93,6 +93,10 @@ impl FunctionBuilder {
         });
         function.phis.extend_from_slice(phis);
         self.inst(parameters, RegSet::EMPTY)
+    }
+
+    pub(crate) fn operands(&self, inst: Inst) -> &[Operand] {
+        self.function.operands(inst)
     }
 
     fn current_block(&self) -> Block {

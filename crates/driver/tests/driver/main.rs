@@ -15,3 +15,4 @@ mod published;
 mod random_programs;
 mod replay;
 mod support;
+mod two_address;

@@ -12,6 +12,7 @@ mod scan;
 mod scan_tables;
 mod select;
 mod spill_code;
+mod ties;
 
 use crate::text::{count, say};
 use crate::{State, Text};
@@ -26,6 +27,8 @@ pub struct Explanation {
     pub kind: &'static str,
     pub heading: Text,
     pub sentences: Vec<Text>,
+    /// The code before the step and after it, if the step rewrites any.
+    pub change: Option<[Vec<Text>; 2]>,
     /// Lesser remarks, one to a line: what came of each hint, and each cut.
     pub notes: Vec<Text>,
     pub candidates: Option<Table>,
@@ -100,6 +103,7 @@ impl State<'_> {
     pub fn explanation(self) -> Explanation {
         match self.decision() {
             None => self.explain_start(),
+            Some(Decision::Tie(step)) => self.explain_tie(step),
             Some(Decision::Loops(loops)) => self.explain_loops(loops),
             Some(Decision::LiveIn { block, pass, added }) => {
                 self.explain_liveness(*block, *pass, added)

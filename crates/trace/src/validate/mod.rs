@@ -4,8 +4,8 @@ mod textbook;
 
 use crate::Trace;
 use regscope_core::{
-    Decision, Event, HintOutcome, HintSource, Id, LinkOutcome, Loc, Obstacle, Piece, PieceId,
-    Point, Pos, Range, ScanDecision, Value,
+    Decision, Draft, Event, HintOutcome, HintSource, Id, LinkOutcome, Loc, Obstacle, Piece,
+    PieceId, Point, Pos, Range, ScanDecision, TieStep, Value,
 };
 
 struct Validator<'a> {
@@ -61,6 +61,7 @@ impl Validator<'_> {
     fn decision(&mut self, decision: &Decision) -> bool {
         let blocks = self.trace.function.blocks().len();
         match decision {
+            Decision::Tie(step) => self.tie(step),
             Decision::Loops(loops) => loops.iter().all(|found| {
                 found.header.index() < blocks && found.depth > 0 && self.range(found.extent)
             }),
@@ -102,6 +103,18 @@ impl Validator<'_> {
             // These must equal the result's, which the checker has seen.
             Decision::Edit { .. } => true,
         }
+    }
+
+    fn tie(&self, step: &TieStep) -> bool {
+        let is_listed = |draft: &Draft| {
+            let row = self.trace.listing.draft(draft).map(|text| text.row.index());
+            row.is_some_and(|row| row < self.trace.function.insts().len())
+                && draft.values.iter().all(|&value| self.value(value))
+        };
+        let named = step.attempts.iter().filter_map(|attempt| attempt.reason.value());
+        step.before.first().is_some_and(|own| own.values.len() >= 2)
+            && step.before.iter().chain(&step.after).all(is_listed)
+            && named.chain(step.ending.source()).all(|value| self.value(value))
     }
 
     fn scan(&self, scan: &ScanDecision) -> bool {

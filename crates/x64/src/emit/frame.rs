@@ -9,7 +9,7 @@ use crate::op::Op;
 use crate::registers::{self, CALLER_SAVED, FLOAT_ARGUMENTS, INT_ARGUMENTS, R11, RSP};
 use regscope_core::{Allocation, Class, Constraint, Loc, RegSet, Value};
 use regscope_ir::lower::{Kind, Lowered};
-use regscope_ir::{self as ir, BinaryOp, Type};
+use regscope_ir::{self as ir, Type};
 use std::collections::BTreeMap;
 
 const WORD: u32 = 8;
@@ -63,11 +63,8 @@ impl Frame {
             if let Op::Area { size, align } = *op {
                 areas.insert(lowered.function.operands(inst)[0].value, reserve(size, align));
             }
-            needs_alignment |= matches!(op, Op::Area { .. } | Op::Call(_) | Op::Unreachable)
-                || matches!(
-                    op,
-                    Op::Divide(BinaryOp::Div | BinaryOp::Rem | BinaryOp::UDiv | BinaryOp::URem, _)
-                );
+            needs_alignment |=
+                matches!(op, Op::Area { .. } | Op::Call(_) | Op::Divide(..) | Op::Unreachable);
         }
         let variadic = (source.variadic)
             .then(|| Variadic { save_area: reserve(SAVE_AREA, 16), named: count_named(source) });

@@ -3,7 +3,7 @@
 //! Instructions are numbered through the function, and selected from the last to the first. So by
 //! the time an instruction's turn comes, it is known whether any reader of its result is left.
 
-use regscope_ir::{BinaryOp, Function, Inst, Op, Operand, Var};
+use regscope_ir::{Function, Inst, Op, Operand, Var};
 
 const NOWHERE: u32 = u32::MAX;
 
@@ -169,10 +169,9 @@ impl<'a> Facts<'a> {
 }
 
 fn is_pure(op: &Op) -> bool {
-    use BinaryOp::{Div, Rem, UDiv, URem};
     match op {
-        Op::Binary(Div | Rem | UDiv | URem, ty) => ty.is_float(),
-        Op::Copy(_) | Op::Unary(..) | Op::Binary(..) | Op::Compare(..) | Op::Convert { .. } => true,
+        Op::Binary(op, ty) => !op.can_fail(*ty),
+        Op::Copy(_) | Op::Unary(..) | Op::Compare(..) | Op::Convert { .. } => true,
         Op::Select { .. } | Op::Address(_) | Op::Alloca { .. } => true,
         _ => false,
     }
