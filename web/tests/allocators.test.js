@@ -11,6 +11,7 @@ import {
   press,
   regscope,
   source,
+  stepUntil,
   visit,
 } from "./support.js";
 
@@ -27,14 +28,6 @@ const ALLOCATORS = {
 const open = (page, title) => choose(page, "Programs and examples", title);
 const graphTexts = (page) => page.locator(".graph text").allTextContents();
 const cells = (row) => row.locator("td").allInnerTexts();
-
-async function stepUntil(page, wanted) {
-  for (let left = 200; (await heading(page)) !== wanted; left--) {
-    assert.ok(left > 0, `no step is "${wanted}"`);
-    await page.keyboard.press("ArrowRight");
-  }
-  await settle(page);
-}
 
 for (const [name, title] of Object.entries(ALLOCATORS)) {
   visit(`${title} is stepped to its end, and agrees with the command line`, async (page) => {

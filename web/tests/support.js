@@ -63,6 +63,14 @@ export const source = (page) => page.locator("textarea").inputValue();
 export const example = (file) =>
   readFile(new URL(`../../public/examples/${file}`, import.meta.url), "utf8");
 
+export async function stepUntil(page, wanted) {
+  for (let left = 200; (await heading(page)) !== wanted; left--) {
+    assert.ok(left > 0, `no step is "${wanted}"`);
+    await page.keyboard.press("ArrowRight");
+  }
+  await settle(page);
+}
+
 /** Runs the command line that `cargo xtask` built, on `input`. */
 export function regscope(args, input) {
   return execFileSync(process.env.REGSCOPE, args, { input, encoding: "utf8", maxBuffer: 1 << 28 });

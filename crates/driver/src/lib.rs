@@ -19,6 +19,7 @@
 
 mod allocated;
 mod any_op;
+mod assembly;
 mod assignment;
 mod code;
 mod iloc;
@@ -35,11 +36,13 @@ mod two_address;
 mod unit;
 
 pub use allocated::{Allocated, Report};
+pub use assembly::{AssemblyLine, assembly};
 pub use code::MachineCode;
 #[cfg(feature = "native")]
 pub use native::Artefact;
 pub use open::open_trace;
 pub use profile::{Profile, Profiler, Traffic};
 pub use recording::Recording;
+pub use regscope_x64::Cause;
 pub use run::Engine;
 pub use unit::Unit;

@@ -3,7 +3,6 @@
 use crate::any_op::for_x64;
 use crate::{Allocated, Unit};
 use regscope_core::Allocator;
-use regscope_formats::Language;
 use regscope_ir::Diagnostic;
 use regscope_ir::interp::parse_args;
 use regscope_trace::{Options, Target};
@@ -28,7 +27,7 @@ impl Unit {
         artefact: Artefact,
     ) -> Result<Vec<u8>, Diagnostic> {
         let entry = entry.map(|name| self.function(Some(name))).transpose()?;
-        let hosted = (self.language != Language::Llvm || entry.is_some())
+        let hosted = (self.failures() == Failures::Reported || entry.is_some())
             .then(|| self.hosted(entry.or(self.module.find_function("main"))));
         let program = match &hosted {
             Some(hosted) => hosted.program(options, Failures::Reported)?,

@@ -5,7 +5,7 @@
 
 use crate::text::{count, say};
 use crate::{Program, Text};
-use regscope_core::{Allocation, Block, Edge, EditKind, Figures, Inst, Loc, Point};
+use regscope_core::{Allocation, Block, Edge, Edit, EditKind, Figures, Inst, Loc, Point};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Origin {
@@ -65,6 +65,22 @@ pub fn summary(figures: Figures) -> String {
     match counts.is_empty() {
         true => "no code inserted".into(),
         false => format!("{}, cost {}", counts.join(", "), figures.cost),
+    }
+}
+
+impl Program<'_> {
+    /// "spill x": what an inserted instruction is for.
+    pub fn purpose(self, edit: &Edit) -> Text {
+        let verb = match edit.kind() {
+            EditKind::Move => "move {}",
+            EditKind::Swap => "exchange",
+            EditKind::Spill => "spill {}",
+            EditKind::Reload => "reload {}",
+            EditKind::Constant => "constant {}",
+            EditKind::Argument => "stack argument {}",
+        };
+        let value = edit.value.map_or("a borrowed register".into(), |v| self.value(v));
+        if edit.swap { verb.into() } else { say!(verb, value) }
     }
 }
 
@@ -154,16 +170,7 @@ impl Writer<'_> {
     fn edits(&mut self, point: Point) {
         for index in self.allocation.edit_range(self.program.function, point) {
             let edit = &self.allocation.edits[index];
-            let verb = match edit.kind() {
-                EditKind::Move => "move {}",
-                EditKind::Swap => "exchange",
-                EditKind::Spill => "spill {}",
-                EditKind::Reload => "reload {}",
-                EditKind::Constant => "constant {}",
-                EditKind::Argument => "stack argument {}",
-            };
-            let value = edit.value.map_or("a borrowed register".into(), |v| self.program.value(v));
-            let comment = if edit.swap { verb.into() } else { say!(verb, value) };
+            let comment = self.program.purpose(edit);
             self.push(Origin::Inserted(index, edit.kind()), self.program.edit(edit), comment);
         }
     }

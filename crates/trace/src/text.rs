@@ -36,6 +36,11 @@ impl Text {
         Self(vec![Run { text: text.into(), kind }])
     }
 
+    /// In bytes.
+    pub fn len(&self) -> usize {
+        self.0.iter().map(|run| run.text.len()).sum()
+    }
+
     pub fn is_empty(&self) -> bool {
         self.0.is_empty()
     }

@@ -4,9 +4,9 @@ use anyhow::{Context, Result, bail};
 use xshell::cmd;
 
 use crate::site::{Profile, Site};
-use crate::{browser, shell, workloads};
+use crate::{browser, programs, shell, workloads};
 
-const ALL: [&str; 6] = ["alloc", "scale", "allocators", "read", "export", "page"];
+const ALL: [&str; 7] = ["alloc", "scale", "allocators", "read", "export", "code", "page"];
 
 pub fn all() -> Result<()> {
     ALL.into_iter().try_for_each(|name| one(name, &[]))
@@ -18,6 +18,7 @@ pub fn one(name: &str, args: &[&str]) -> Result<()> {
         "scale" | "allocators" => ("regscope-driver", Vec::new()),
         "read" => ("regscope-formats", workloads::modules()?),
         "export" => ("regscope-export", Vec::new()),
+        "code" => return programs::bench(args),
         "page" => return page(),
         _ => bail!("the benchmarks are {}", ALL.join(", ")),
     };

@@ -26,17 +26,11 @@ Usage: cargo xtask TASK
   browser [FILE...]           Run only the browser tests, on the page now in dist/
   screenshot OUT [ACTION...]  Photograph the page now in dist/; alone, list the actions
   corpus DIR                  Allocate, check and run every program in DIR/cases.tsv
-  c                           Allocate and check Lua, zlib, bzip2 and SQLite (needs clang)
-  exports                     Hand the exports to Graphviz and pdflatex (needs both)
-  bench [NAME [ARGS...]]      Run every benchmark, or one: alloc, scale, allocators, read, export
-                              or page (needs clang)
-  bench export                Time writing, reopening and exporting a large trace
-  bench read                  Time the reading of those four
   c                           Allocate and check Lua, zlib, bzip2 and SQLite; compile and
                               run the first three (needs clang)
-  bench code [OPTIONS]        Time those three, and their compilation, against llc -O2
-  bench read                  Time the reading of all four
-  bench [ARGS...]             Time the allocator
+  exports                     Hand the exports to Graphviz and pdflatex (needs both)
+  bench [NAME [ARGS...]]      Run every benchmark, or one: alloc, scale, allocators, read, export,
+                              code or page (needs clang)
 
 --dev builds in seconds, but gives a large and slow page.";
 
@@ -59,14 +53,10 @@ fn run(args: &[&str]) -> Result<ExitCode> {
         ["browser", ref files @ ..] => browser::test(files)?,
         ["screenshot", ref rest @ ..] => browser::tool("screenshot.js", rest)?,
         ["corpus", folder] => corpus(folder)?,
+        ["c"] => workloads::check().and_then(|()| programs::check())?,
         ["exports"] => consumers::check()?,
         ["bench"] => bench::all()?,
         ["bench", name, ref rest @ ..] => bench::one(name, rest)?,
-        ["bench", "export"] => bench_exports()?,
-        ["c"] => workloads::check().and_then(|()| programs::check())?,
-        ["bench", "code", ref rest @ ..] => programs::bench(rest)?,
-        ["bench", "read"] => bench_reading()?,
-        ["bench", ref rest @ ..] => bench(rest)?,
         ["help" | "--help" | "-h"] => println!("{USAGE}"),
         _ => {
             eprintln!("{USAGE}");

@@ -29,7 +29,8 @@ struct Program {
 
 fn programs() -> Result<Vec<Program>> {
     workloads::modules()?;
-    cmd!(shell()?, "cargo build --quiet --release -p regscope").run()?;
+    let sh = shell()?;
+    cmd!(sh, "cargo build --quiet --release -p regscope").run()?;
     let program = |(name, main, input)| Ok(Program { sh: shell()?, name, main, input });
     PROGRAMS.into_iter().map(program).collect()
 }

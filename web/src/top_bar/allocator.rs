@@ -15,19 +15,17 @@ pub struct Setup {
 }
 
 impl Setup {
-    fn change(self, change: impl FnOnce(&mut Options)) {
+    pub(super) fn change(self, change: impl FnOnce(&mut Options)) {
         let mut options = self.options.get_untracked();
         change(&mut options);
         self.set.run(options);
     }
 
-    /// The allocator's menu, the number of registers and the SSA switch.
+    /// The allocator's menu, the machine's, the number of registers and the SSA switch.
     pub fn controls(self) -> AnyView {
         let label =
             view! { <span class="clipped">{move || self.options.read().allocator.title()}</span> };
-        let items = Callback::new(move |()| {
-            (self.allocators(), self.settings(), self.caller_saved()).into_any()
-        });
+        let items = Callback::new(move |()| (self.allocators(), self.settings()).into_any());
         let with_more = move |more: i8| self.options.read().with_more_registers(more);
         let button = move |icon: Icon, name, more| {
             icon.button(
@@ -40,6 +38,7 @@ impl Setup {
         };
         view! {
             {menu("allocators setting", "Allocator", label.into_any(), items)}
+            {self.machine_menu()}
             <div class="control group registers setting">
                 {button(Icon::Minus, "Fewer registers", -1)}
                 <output>{move || count(self.options.read().regs.into(), "register")}</output>
@@ -107,7 +106,7 @@ impl Setup {
         items
     }
 
-    fn caller_saved(self) -> Option<AnyView> {
+    pub(super) fn caller_saved(self) -> Option<AnyView> {
         let with_more = move |more: i8| {
             let options = self.options.read();
             options

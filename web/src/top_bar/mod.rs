@@ -2,6 +2,7 @@
 
 mod allocator;
 mod export;
+mod machine;
 mod pickers;
 
 use leptos::html;

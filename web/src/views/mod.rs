@@ -1,5 +1,6 @@
 //! The tabs, and the views of the allocation that they lead to.
 
+mod assembly;
 mod compare;
 mod flow;
 mod interference;
@@ -10,7 +11,7 @@ mod timeline;
 use std::ops::Range;
 
 use leptos::prelude::*;
-use regscope_trace::State;
+use regscope_trace::{State, Target};
 
 use crate::app::App;
 use crate::words::text;
@@ -23,17 +24,19 @@ pub enum Tab {
     Liveness,
     Interference,
     Result,
+    Assembly,
     Compare,
 }
 
 impl Tab {
-    pub const ALL: [Tab; 7] = [
+    pub const ALL: [Tab; 8] = [
         Tab::Edit,
         Tab::Timeline,
         Tab::Flow,
         Tab::Liveness,
         Tab::Interference,
         Tab::Result,
+        Tab::Assembly,
         Tab::Compare,
     ];
 
@@ -45,6 +48,7 @@ impl Tab {
             Tab::Liveness => "Liveness",
             Tab::Interference => "Interference",
             Tab::Result => "Result",
+            Tab::Assembly => "Assembly",
             Tab::Compare => "Compare",
         }
     }
@@ -53,8 +57,12 @@ impl Tab {
 pub fn tabs(app: App) -> AnyView {
     let button = |tab: Tab| {
         let selected = move || (app.tab.get() == tab).to_string();
+        let is_moot = move || {
+            let target = app.library.program.read().options.target;
+            tab == Tab::Assembly && target != Target::X86_64 && app.tab.get() != tab
+        };
         view! {
-            <button role="tab" aria-selected=selected on:click=move |_| app.tab.set(tab)>
+            <button role="tab" hidden=is_moot aria-selected=selected on:click=move |_| app.tab.set(tab)>
                 {tab.title()}
             </button>
         }
@@ -72,6 +80,7 @@ pub fn view(app: App, tab: Tab) -> AnyView {
         Tab::Liveness => liveness::liveness(app),
         Tab::Interference => interference::interference(app),
         Tab::Result => result::result(app),
+        Tab::Assembly => assembly::assembly(app),
         Tab::Compare => compare::compare(app),
     };
     view! {

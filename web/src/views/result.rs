@@ -1,5 +1,7 @@
 //! The allocated program with its inserted code marked, under its figures and its pressure.
 
+use std::ops::Range;
+
 use leptos::html;
 use leptos::prelude::*;
 use regscope_core::{Class, EditKind, Id};
@@ -17,23 +19,43 @@ const CHART_SIZE: (u32, u32) = (280, 130);
 const MOST_CODE_COLUMNS: usize = 34;
 
 pub fn result(app: App) -> AnyView {
-    let scroller = NodeRef::<html::Div>::new();
-    let viewport = Viewport::new(move || scroller.get().map(Into::into));
     let lines = Memo::new(move |_| {
         let replay = app.session.replay();
         replay.map(|r| allocated_program(r.program(), &r.trace().result)).unwrap_or_default()
     });
     let current =
         Memo::new(move |_| app.player.with_state(|state| line_of(state, &lines.read())).flatten());
-    let rows = Memo::new(move |_| viewport.rows(LINE_HEIGHT));
-    let in_view = move |state: State| {
-        let (lines, rows) = (lines.read(), rows.get());
-        let shown = lines.iter().enumerate().take(rows.end).skip(rows.start);
-        shown.map(|(row, line)| line_view(state, line, current.get() == Some(row))).collect_view()
+    let in_view = move |state: State, rows: Range<usize>| {
+        let lines = lines.read();
+        rows.map(|row| line_view(state, &lines[row], current.get() == Some(row))).collect()
     };
+    let widths = Memo::new(move |_| lines.read().iter().map(|line| line.code.len()).collect());
+    view! {
+        <div class="result picture">
+            {long_listing(app, widths, current, Box::new(in_view))}
+            <div class="totals">{move || app.session.replay().map(|replay| totals(&replay))}</div>
+        </div>
+    }
+    .into_any()
+}
+
+type DrawRows = Box<dyn Fn(State, Range<usize>) -> Vec<AnyView> + Send + Sync>;
+
+/// Draws only the lines in view, and follows the current one. `widths` has each line's code's.
+pub fn long_listing(
+    app: App,
+    widths: Memo<Vec<usize>>,
+    current: Memo<Option<usize>>,
+    draw: DrawRows,
+) -> AnyView {
+    let scroller = NodeRef::<html::Div>::new();
+    let viewport = Viewport::new(move || scroller.get().map(Into::into));
+    let rows = Memo::new(move |_| {
+        let (rows, count) = (viewport.rows(LINE_HEIGHT), widths.read().len());
+        rows.start.min(count)..rows.end.min(count)
+    });
     let code_width = move || {
-        let width = |line: &AllocatedLine| line.code.0.iter().map(|run| run.text.len()).sum();
-        let widest: usize = lines.read().iter().map(width).max().unwrap_or(0);
+        let widest = widths.read().iter().copied().max().unwrap_or(0);
         format!("{}ch", widest.min(MOST_CODE_COLUMNS) + 5)
     };
     viewport.follow(move || {
@@ -41,21 +63,27 @@ pub fn result(app: App) -> AnyView {
         Some(Rect::new(0.0, top, 0.0, 4.0 * LINE_HEIGHT))
     });
     view! {
-        <div class="result picture">
-            <div class="scroller" node_ref=scroller tabindex="0">
-                <ol
-                    class="listing"
-                    style:height=move || px(lines.read().len() as f32 * LINE_HEIGHT)
-                    style:padding-top=move || px(rows.get().start.min(lines.read().len()) as f32 * LINE_HEIGHT)
-                    style=("--code-width", code_width)
-                >
-                    {move || app.player.with_state(in_view)}
-                </ol>
-            </div>
-            <div class="totals">{move || app.session.replay().map(|replay| totals(&replay))}</div>
+        <div class="scroller" node_ref=scroller tabindex="0">
+            <ol
+                class="listing"
+                style:height=move || px(widths.read().len() as f32 * LINE_HEIGHT)
+                style:padding-top=move || px(rows.get().start as f32 * LINE_HEIGHT)
+                style=("--code-width", code_width)
+            >
+                {move || app.player.with_state(|state| draw(state, rows.get()))}
+            </ol>
         </div>
     }
     .into_any()
+}
+
+/// The class of a line that `step` made.
+pub fn time_of(state: State, step: Option<usize>, is_current: bool) -> &'static str {
+    match step {
+        _ if is_current => "current",
+        Some(step) if step > state.step => "future",
+        _ => "",
+    }
 }
 
 /// The line that a step inserted, or else the instruction that it is about.
@@ -89,11 +117,7 @@ fn line_view(state: State, line: &AllocatedLine, is_current: bool) -> AnyView {
         Origin::Inserted(index, _) => state.replay.edit_steps().get(index).copied(),
         _ => None,
     };
-    let time = match step {
-        _ if is_current => "current",
-        Some(step) if step > state.step => "future",
-        _ => "",
-    };
+    let time = time_of(state, step, is_current);
     listed(format!("{kind} {time}"), margin, line.code.clone(), line.comment.clone(), step)
 }
 

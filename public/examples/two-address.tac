@@ -1,0 +1,15 @@
+# x86's arithmetic overwrites its left input, so a = b * c
+# needs a copy unless b dies there. Step through the
+# Two-address phase to see four ways round that, then
+# switch them off in the machine's menu.
+fn mix(p, b, c) {
+  product = b * c     # b lives on, c dies: commute
+  next = b + 8        # b lives on: lea
+  gap = product - b   # move it below the store
+  mem[p] = product
+  sum = b + mem[p+8]  # load first, and add b to that
+  mem[p + 16] = sum
+  mem[p + 24] = gap
+  mem[next] = b
+  return b
+}
