@@ -10,6 +10,7 @@ mod icons;
 mod keys;
 mod library;
 mod menu;
+mod picture;
 mod player;
 mod pointer;
 mod session;

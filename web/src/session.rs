@@ -6,10 +6,11 @@ use std::fmt;
 use std::sync::Arc;
 
 use leptos::prelude::*;
+use regscope_core::{CheckError, Checker};
 use regscope_driver::Unit;
 use regscope_formats::{Language, LlvmReader};
 use regscope_ir::{Diagnostic, Span};
-use regscope_trace::Replay;
+use regscope_trace::{Replay, Trace};
 use wasm_bindgen::UnwrapThrowExt;
 use wasm_bindgen_futures::JsFuture;
 
@@ -165,8 +166,23 @@ impl Job {
             }
         }
         self.breathe(Progress::Checking).await?;
-        let replay = Replay::new(recording.finish()?);
+        let trace = recording.finish()?;
+        let outcome = self.check(&trace).await?;
+        let replay = Replay::checked(trace, outcome);
         Ok(Some(replay.map_err(|error| Diagnostic::new(Span::default(), error.to_string()))?))
+    }
+
+    async fn check(&mut self, trace: &Trace) -> Result<Result<(), CheckError>, Stop> {
+        let mut checker = match Checker::new(&trace.function, trace.machine, &trace.result) {
+            Ok(checker) => checker,
+            Err(error) => return Ok(Err(error)),
+        };
+        loop {
+            match checker.step() {
+                Ok(true) => self.breathe(Progress::Checking).await?,
+                outcome => return Ok(outcome.map(drop)),
+            }
+        }
     }
 
     async fn read(&mut self, program: &Program) -> Result<Arc<Unit>, Stop> {

@@ -1,5 +1,6 @@
 //! Writes a scene as SVG that stands alone or sits in the page.
 //!
+//! Each item is one element on a line of its own, so that the page can keep those that stay.
 //! All text is escaped, so names from a program stay text. Values and steps become `data-value`
 //! and `data-step`. There is no `style` and no script, which a content security policy would bar.
 
@@ -30,10 +31,14 @@ impl Writer<'_, '_> {
             r#"<svg xmlns="http://www.w3.org/2000/svg" width="{width}" height="{height}" viewBox="{x} {y} {width} {height}" font-family="{MONO}" fill="none" pointer-events="none">"#
         )?;
         if scene.items.iter().any(|item| item.fill == Some(Paint::Memory)) {
+            self.out.write_str("\n")?;
             self.hatch_pattern()?;
         }
-        scene.items.iter().try_for_each(|item| self.item(item))?;
-        self.out.write_str("</svg>")
+        for item in &scene.items {
+            self.out.write_str("\n")?;
+            self.item(item)?;
+        }
+        self.out.write_str("\n</svg>")
     }
 
     fn hatch_pattern(&mut self) -> fmt::Result {
@@ -45,7 +50,7 @@ impl Writer<'_, '_> {
     }
 
     fn item(&mut self, item: &Item) -> fmt::Result {
-        if !item.is_interactive() && item.opacity == 1.0 {
+        if !item.is_interactive() && item.opacity == 1.0 && !matches!(item.shape, Shape::Arrow(_)) {
             return self.shape(item);
         }
         self.out.write_str("<g")?;
@@ -185,7 +190,7 @@ impl Display for Escaped<'_> {
         let is_forbidden = |c| matches!(c, '\0'..='\u{1f}' | '\u{fffe}' | '\u{ffff}') && c != '\n';
         for (index, part) in self.0.split(is_forbidden).enumerate() {
             out.write_str(if index > 0 { "\u{fffd}" } else { "" })?;
-            out.write_str(&html_escape::encode_text(part))?;
+            out.write_str(&html_escape::encode_text(part).replace('\n', "&#10;"))?;
         }
         Ok(())
     }
@@ -211,6 +216,7 @@ mod tests {
         let document = roxmltree::Document::parse(&svg).unwrap();
         let texts: Vec<_> =
             document.descendants().filter(|node| node.is_text()).flat_map(|n| n.text()).collect();
+        let texts: Vec<_> = texts.into_iter().filter(|&text| text != "\n").collect();
         assert_eq!(texts, [name, name, name, "a\u{fffd}b"]);
     }
 

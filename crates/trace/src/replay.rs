@@ -5,8 +5,9 @@
 
 use crate::{Fault, Landmark, Phase, Program, State, Trace, TraceError, outline, validate};
 use regscope_core::{
-    Block, Class, ColouringStep, Decision, Figures, Groups, HintOutcome, HintSource, Id, IndexVec,
-    Inst, Loc, Loop, Piece, PieceId, Place, PolettoStep, Range, RegSet, ScanDecision, Value,
+    Block, CheckError, Class, ColouringStep, Decision, Figures, Groups, HintOutcome, HintSource,
+    Id, IndexVec, Inst, Loc, Loop, Piece, PieceId, Place, PolettoStep, Range, RegSet, ScanDecision,
+    Value, check,
 };
 use std::ops::RangeInclusive;
 use std::sync::OnceLock;
@@ -50,8 +51,14 @@ pub struct Replay {
 impl Replay {
     /// Validates the trace and runs the checker on its result.
     pub fn new(trace: Trace) -> Result<Self, TraceError> {
+        let outcome = check(&trace.function, trace.machine, &trace.result);
+        Self::checked(trace, outcome)
+    }
+
+    /// As [`Self::new`], for a caller who has run the checker on the trace's result already.
+    pub fn checked(trace: Trace, outcome: Result<(), CheckError>) -> Result<Self, TraceError> {
         validate::listing(&trace).map_err(TraceError::Damaged)?;
-        let verdict = trace.program().check(trace.machine, &trace.result);
+        let verdict = outcome.map_err(|error| trace.program().describe(error));
         if let Err(Fault { is_malformed: true, message, .. }) = &verdict {
             return Err(TraceError::Damaged(message.to_string()));
         }

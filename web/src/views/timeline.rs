@@ -9,6 +9,7 @@ use regscope_render::{Rect, svg};
 use regscope_trace::State;
 
 use crate::app::App;
+use crate::picture::picture;
 use crate::style::THEME;
 use crate::viewport::{Viewport, px};
 
@@ -44,16 +45,21 @@ pub fn timeline(app: App) -> AnyView {
         });
         focus.flatten()
     });
+    let header =
+        picture(move || with_layout(&|layout, state| svg::write(&layout.header(state), THEME)));
+    let body = picture(move || {
+        with_layout(&|layout, state| svg::write(&layout.body(state, rows.get()), THEME))
+    });
     view! {
         <div class="timeline scroller picture" node_ref=scroller tabindex="0">
             <div
                 class="timeline-header"
-                inner_html=move || with_layout(&|layout, state| svg::write(&layout.header(state), THEME))
+                node_ref=header
             />
             <div
                 style:height=move || top_of(usize::MAX)
                 style:padding-top=move || top_of(rows.get().start)
-                inner_html=move || with_layout(&|layout, state| svg::write(&layout.body(state, rows.get()), THEME))
+                node_ref=body
             />
         </div>
         <div class="status roomy" inner_html=svg::write(&legend(), THEME) />

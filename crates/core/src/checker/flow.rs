@@ -1,65 +1,92 @@
 //! Carries the needs backwards through the allocated code.
 
 use super::needs::{Need, Needs};
-use super::{Cause, CheckError, Reader};
-use crate::{Allocation, Block, Edge, Edit, Function, IndexVec, Inst, Loc, Point, Value};
+use super::{Cause, CheckError, Reader, rules};
+use crate::{Allocation, Block, Edge, Edit, Function, IndexVec, Inst, Loc, Machine, Point, Value};
 use std::collections::BTreeSet;
 
 type Checked = Result<(), CheckError>;
 
-struct Flow<'a> {
+/// The checker, one block at a time, for callers who must not be held up for long.
+pub struct Checker<'a> {
     function: &'a Function,
     allocation: &'a Allocation,
     needs: Needs,
     taken: Vec<Need>,
+    at_entry: Vec<Need>,
+    blocks: IndexVec<Block, BlockNeeds>,
+    pending: BTreeSet<Block>,
+    /// The block last visited. Passes run from the last block to the first.
+    cursor: Block,
 }
 
-pub(super) fn check(function: &Function, allocation: &Allocation) -> Checked {
-    let needs = Needs::new(function.values().len());
-    let mut flow = Flow { function, allocation, needs, taken: Vec::new() };
-    let blocks = function.blocks().len();
-    // Needs do not affect each other, so a later visit carries only the new ones.
-    let mut new_at_exit = IndexVec::<Block, Vec<Need>>::filled(blocks, Vec::new());
-    let mut known_at_entry = IndexVec::<Block, Vec<(Loc, Value)>>::filled(blocks, Vec::new());
-    let mut is_visited = IndexVec::<Block, bool>::filled(blocks, false);
-    let mut pending: BTreeSet<Block> = function.blocks().collect();
-    let mut at_entry = Vec::new();
-
-    let mut cursor = Function::ENTRY;
-    while let Some(&block) = pending.range(..cursor).next_back().or(pending.last()) {
-        pending.remove(&block);
-        cursor = block;
-        std::mem::take(&mut new_at_exit[block]).into_iter().for_each(|need| flow.needs.add(need));
-        flow.through_block(block, !std::mem::replace(&mut is_visited[block], true))?;
-        at_entry.clear();
-        flow.needs.drain(&mut at_entry);
-
-        let known = &mut known_at_entry[block];
-        at_entry.retain(|need| known.binary_search(&(need.place, need.value)).is_err());
-        let Some(&first) = at_entry.first() else { continue };
-        if block == Function::ENTRY {
-            return fault(first, Cause::NeverWritten);
-        }
-        // Every cycle has a jump backwards, so remembering needs at its target is enough.
-        if function.incoming(block).iter().any(|&edge| function.source(edge) >= block) {
-            known.extend(at_entry.iter().map(|need| (need.place, need.value)));
-            known.sort_unstable();
-        }
-        for &edge in function.incoming(block) {
-            at_entry.iter().for_each(|&need| flow.needs.add(need));
-            flow.through_edge(edge)?;
-            flow.needs.drain(&mut new_at_exit[function.source(edge)]);
-            pending.insert(function.source(edge));
-        }
-    }
-    Ok(())
+/// Needs do not affect each other, so a later visit carries only the new ones.
+#[derive(Clone, Default)]
+struct BlockNeeds {
+    new_at_exit: Vec<Need>,
+    known_at_entry: Vec<(Loc, Value)>,
+    is_visited: bool,
 }
 
 fn fault(need: Need, cause: Cause) -> Checked {
     Err(CheckError::WrongValue { reader: need.reader, place: need.place, cause })
 }
 
-impl Flow<'_> {
+impl<'a> Checker<'a> {
+    /// Checks all that needs no dataflow.
+    pub fn new(
+        function: &'a Function,
+        machine: Machine,
+        allocation: &'a Allocation,
+    ) -> Result<Self, CheckError> {
+        rules::check(function, machine, allocation)?;
+        Ok(Self {
+            function,
+            allocation,
+            needs: Needs::new(function.values().len()),
+            taken: Vec::new(),
+            at_entry: Vec::new(),
+            blocks: IndexVec::filled(function.blocks().len(), BlockNeeds::default()),
+            pending: function.blocks().collect(),
+            cursor: Function::ENTRY,
+        })
+    }
+
+    /// Visits one block. Gives `false` once the allocation is proved right.
+    pub fn step(&mut self) -> Result<bool, CheckError> {
+        let next = self.pending.range(..self.cursor).next_back().or(self.pending.last());
+        let Some(&block) = next else { return Ok(false) };
+        self.pending.remove(&block);
+        self.cursor = block;
+        let state = &mut self.blocks[block];
+        std::mem::take(&mut state.new_at_exit).into_iter().for_each(|need| self.needs.add(need));
+        let is_first_visit = !std::mem::replace(&mut state.is_visited, true);
+        self.through_block(block, is_first_visit)?;
+        self.at_entry.clear();
+        self.needs.drain(&mut self.at_entry);
+        self.drop_known_needs(block);
+        match self.at_entry.first() {
+            Some(&need) if block == Function::ENTRY => fault(need, Cause::NeverWritten)?,
+            Some(_) => self
+                .function
+                .incoming(block)
+                .iter()
+                .try_for_each(|&edge| self.through_edge(edge))?,
+            None => {}
+        }
+        Ok(true)
+    }
+
+    /// Every cycle has a jump backwards, so remembering needs at its target is enough.
+    fn drop_known_needs(&mut self, block: Block) {
+        let function = self.function;
+        if function.incoming(block).iter().any(|&edge| function.source(edge) >= block) {
+            let known = &mut self.blocks[block].known_at_entry;
+            self.at_entry.retain(|need| known.binary_search(&(need.place, need.value)).is_err());
+            known.extend(self.at_entry.iter().map(|need| (need.place, need.value)));
+            known.sort_unstable();
+        }
+    }
     fn through_block(&mut self, block: Block, add_inputs: bool) -> Checked {
         let (function, allocation) = (self.function, self.allocation);
         let end = allocation.edit_range(function, Point::Before(function.terminator(block))).end;
@@ -107,9 +134,18 @@ impl Flow<'_> {
     }
 
     fn through_edge(&mut self, edge: Edge) -> Checked {
-        self.rename(self.function.phi_pairs(edge));
-        let edits = self.allocation.edits_at(self.function, Point::Edge(edge));
-        edits.iter().rev().try_for_each(|edit| self.through_edit(edit))
+        let (function, source) = (self.function, self.function.source(edge));
+        self.pending.insert(source);
+        let edits = self.allocation.edits_at(function, Point::Edge(edge));
+        if edits.is_empty() && function.phi_inputs(edge).is_empty() {
+            self.blocks[source].new_at_exit.extend_from_slice(&self.at_entry);
+            return Ok(());
+        }
+        self.at_entry.iter().for_each(|&need| self.needs.add(need));
+        self.rename(function.phi_pairs(edge));
+        edits.iter().rev().try_for_each(|edit| self.through_edit(edit))?;
+        self.needs.drain(&mut self.blocks[source].new_at_exit);
+        Ok(())
     }
 
     /// Each result is its input under a new name. They all change names at once.

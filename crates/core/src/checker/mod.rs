@@ -14,6 +14,8 @@ mod flow;
 mod needs;
 mod rules;
 
+pub use flow::Checker;
+
 use crate::{Allocation, Function, Inst, Loc, Machine, Point, Value};
 
 /// An input, and the place that it is read from.
@@ -63,6 +65,7 @@ pub fn check(
     machine: Machine,
     allocation: &Allocation,
 ) -> Result<(), CheckError> {
-    rules::check(function, machine, allocation)?;
-    flow::check(function, allocation)
+    let mut checker = Checker::new(function, machine, allocation)?;
+    while checker.step()? {}
+    Ok(())
 }
