@@ -9,6 +9,7 @@ use web_sys::File;
 use crate::files;
 use crate::library::{Library, Program};
 use crate::player::Player;
+use crate::room::Room;
 use crate::session::{Session, pause};
 use crate::top_bar::Setup;
 use crate::views::Tab;
@@ -19,11 +20,21 @@ const TYPING_PAUSE_MS: i32 = 250;
 /// Above the readers' own limit, since a trace holds its program and much more.
 const MAX_FILE_BYTES: usize = 256 << 20;
 
+/// The step to show once a program has been allocated.
+#[derive(Clone)]
+pub enum Arrival {
+    Intervals,
+    Step(usize),
+}
+
+const END: Arrival = Arrival::Step(usize::MAX);
+
 #[derive(Clone, Copy)]
 pub struct App {
     pub library: Library,
     pub session: Session,
     pub player: Player,
+    pub room: Room,
     pub tab: RwSignal<Tab>,
     /// What Compare sets beside the program's own options, once that has been chosen.
     pub rival: RwSignal<Option<Options>>,
@@ -40,13 +51,36 @@ impl App {
             library: Library::restore(),
             session,
             player: Player::new(session),
+            room: Room::restore(),
             tab: RwSignal::new(Tab::Timeline),
             rival: RwSignal::new(None),
             opened: Trigger::new(),
             refusal: RwSignal::new(None),
         };
-        untrack(|| app.run_opened());
+        session.begin();
+        crate::share::follow_links(app, App::run_opened);
         app
+    }
+
+    /// Shows someone else's program. It becomes the student's own only if they change it.
+    pub fn visit(self, program: Program, tab: Option<Tab>, arrival: Arrival) {
+        self.library.visit(program);
+        self.leave_program();
+        tab.into_iter().for_each(|tab| self.tab.set(tab));
+        self.run(false, arrival);
+    }
+
+    /// Changes the student's own allocation, and shows how it fares.
+    pub fn answer(self, answer: String) {
+        self.library.answer(answer);
+        self.run(false, END);
+    }
+
+    /// Hides the allocator's work and asks for the student's, or the other way round.
+    pub fn set_exercise(self, is_exercise: bool) {
+        self.library.program.write().is_exercise = is_exercise;
+        self.tab.set(Tab::Timeline);
+        self.run(false, END);
     }
 
     /// Opens an example or a draft.
@@ -79,7 +113,7 @@ impl App {
         self.library.edit(change);
         self.session.forget_text();
         let is_long = self.library.program.read().text.len() > LONG_TEXT_BYTES;
-        self.run(is_long, true);
+        self.run(is_long, END);
     }
 
     /// Changes the options or the function. A finished allocation is replaced by a finished one.
@@ -90,7 +124,8 @@ impl App {
             program.options.choices.clear();
         });
         let steps = self.player.steps();
-        self.run(false, steps > 0 && self.player.step() == steps);
+        let is_at_end = steps > 0 && self.player.step() == steps;
+        self.run(false, if is_at_end { END } else { Arrival::Intervals });
     }
 
     pub fn add_registers(self, more: i8) {
@@ -132,7 +167,13 @@ impl App {
             let extension = name.rsplit_once('.').map(|(_, extension)| extension);
             let language = extension.and_then(Language::from_extension);
             let options = self.inherited_options();
-            self.library.add(Program { title: name, language, text, options, function: None });
+            self.library.add(Program {
+                title: name,
+                language,
+                text,
+                options,
+                ..Program::default()
+            });
             self.run_opened();
             return Ok(());
         }
@@ -145,6 +186,7 @@ impl App {
             text: source.text.clone(),
             options: options.clone(),
             function: Some(listing.name.clone()),
+            ..Program::default()
         });
         self.leave_program();
         self.session.show_recorded(replay);
@@ -161,10 +203,11 @@ impl App {
 
     fn run_opened(self) {
         self.leave_program();
-        self.run(false, false);
+        let is_exercise = self.library.program.read().is_exercise;
+        self.run(false, if is_exercise { END } else { Arrival::Intervals });
     }
 
-    fn run(self, when_typing_pauses: bool, to_the_end: bool) {
+    fn run(self, when_typing_pauses: bool, arrival: Arrival) {
         self.player.playing.set(false);
         let job = self.session.begin();
         spawn_local(async move {
@@ -176,16 +219,16 @@ impl App {
             }
             self.library.save();
             if job.record(self.library.program.get_untracked()).await {
-                untrack(|| self.arrive(to_the_end));
+                untrack(|| self.arrive(arrival));
             }
         });
     }
 
-    fn arrive(self, at_the_end: bool) {
+    fn arrive(self, arrival: Arrival) {
         if self.session.replay().is_none() {
             self.tab.set(Tab::Edit);
-        } else if at_the_end {
-            self.player.go_to(usize::MAX);
+        } else if let Arrival::Step(step) = arrival {
+            self.player.go_to(step);
         } else if self.session.problem.read().is_none() {
             self.player.go_to_intervals();
         }

@@ -17,6 +17,10 @@ pub enum Icon {
     Download,
     Delete,
     Close,
+    Link,
+    Outwards,
+    Contrast,
+    Book,
 }
 
 impl Icon {
@@ -35,6 +39,14 @@ impl Icon {
             Icon::Download => "M8 2.5V10M5 7l3 3 3-3M3 13.5h10",
             Icon::Delete => "M3 4.5h10M6.5 2.5h3M4.5 4.5l.5 9h6l.5-9",
             Icon::Close => "m4 4 8 8m0-8-8 8",
+            Icon::Link => {
+                "m6 10 4-4M7 4l1-1a3.5 3.5 0 0 1 5 5l-1 1M9 12l-1 1a3.5 3.5 0 0 1-5-5l1-1"
+            }
+            Icon::Outwards => "M6.5 3H3v10h10V9.5M9.5 2.5h4v4m0-4L8 8",
+            Icon::Contrast => "M8 2a6 6 0 0 0 0 12A6 6 0 0 0 8 2v12M9.5 3v10M11 4v8m1.5-7v6",
+            Icon::Book => {
+                "M8 4.5C6.5 3 4 3 2 3v9.5c2 0 4.5 0 6 1.5 1.5-1.5 4-1.5 6-1.5V3c-2 0-4.5 0-6 1.5V14"
+            }
         };
         let class = if matches!(self, Icon::Play | Icon::Pause) { "icon solid" } else { "icon" };
         view! { <svg class=class viewBox="0 0 16 16" aria-hidden="true"><path d=path /></svg> }

@@ -20,7 +20,7 @@ struct Binding {
 
 const WAYS: [Direction; 2] = [Back, Forward];
 
-const BINDINGS: [Binding; 10] = [
+const BINDINGS: &[Binding] = &[
     Binding { keys: &[" "], meaning: "Play or pause", act: |app, _| app.player.toggle() },
     Binding {
         keys: &["ArrowLeft", "ArrowRight"],
@@ -67,6 +67,8 @@ const BINDINGS: [Binding; 10] = [
         meaning: "Change view",
         act: |app, key| app.tab.set(Tab::ALL[key]),
     },
+    Binding { keys: &["t"], meaning: "Light or dark theme", act: |app, _| app.room.toggle_theme() },
+    Binding { keys: &["l"], meaning: "Large type", act: |app, _| app.room.toggle_large_type() },
 ];
 
 /// Listens for the keys, and gives the button that lists them.
@@ -81,7 +83,7 @@ pub fn keys(app: App) -> AnyView {
         if key == "?" {
             return show();
         }
-        for binding in &BINDINGS {
+        for binding in BINDINGS {
             if let Some(index) = binding.keys.iter().position(|&known| known == key) {
                 event.prevent_default();
                 (binding.act)(app, index);
@@ -110,7 +112,7 @@ pub fn keys(app: App) -> AnyView {
 fn is_for_the_browser(event: &ev::KeyboardEvent) -> bool {
     // Many keyboards type brackets with AltGr, which Windows reports as Control and Alt.
     let is_shortcut = event.meta_key() || event.ctrl_key() != event.alt_key();
-    let presses_button = event.key() == " " && closest(event, "button").is_some();
+    let presses_button = event.key() == " " && closest(event, "button, summary").is_some();
     is_shortcut || presses_button || closest(event, "textarea, input, dialog[open]").is_some()
 }
 

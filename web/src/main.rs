@@ -3,6 +3,7 @@
 //! [`app`] holds the state, which flows one way: the library's program is recorded by the
 //! session, and every view is a function of that replay and the player's step.
 
+mod answer;
 mod app;
 mod editor;
 mod files;
@@ -13,7 +14,9 @@ mod menu;
 mod picture;
 mod player;
 mod pointer;
+mod room;
 mod session;
+mod share;
 mod shell;
 mod style;
 mod top_bar;
@@ -26,5 +29,6 @@ mod words;
 fn main() {
     console_error_panic_hook::set_once();
     style::define_colours();
+    room::keep_for_offline();
     leptos::mount::mount_to_body(|| shell::shell(app::App::start()));
 }

@@ -53,7 +53,8 @@ impl Player {
     }
 
     pub fn steps(self) -> usize {
-        self.session.replay().map_or(0, |replay| replay.steps())
+        let last = if self.session.conceals() { last_step_of_analysis } else { Replay::steps };
+        self.session.replay().map_or(0, |replay| last(&replay))
     }
 
     /// Stops playing, too.

@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use leptos::prelude::*;
 use regscope_core::{CheckError, Checker};
-use regscope_driver::Unit;
+use regscope_driver::{Mark, Slip, Unit};
 use regscope_formats::{Language, LlvmReader};
 use regscope_ir::{Diagnostic, Span};
 use regscope_trace::{Replay, Trace};
@@ -30,6 +30,8 @@ pub struct Session {
     pub function: RwSignal<String>,
     pub problem: RwSignal<Option<Diagnostic>>,
     pub progress: RwSignal<Option<Progress>>,
+    /// In an exercise, why the student's answer cannot be drawn yet.
+    pub slip: RwSignal<Option<Slip>>,
     latest_job: StoredValue<usize>,
     is_unit_current: StoredValue<bool>,
 }
@@ -60,6 +62,7 @@ impl Session {
             function: RwSignal::default(),
             problem: RwSignal::default(),
             progress: RwSignal::default(),
+            slip: RwSignal::default(),
             latest_job: StoredValue::default(),
             is_unit_current: StoredValue::default(),
         }
@@ -79,6 +82,12 @@ impl Session {
         self.problem.read().is_some() || self.progress.read().is_some()
     }
 
+    /// Whether the replay is the allocator's answer to an exercise, and may be shown only as far
+    /// as its intervals.
+    pub fn conceals(self) -> bool {
+        self.slip.read().is_some()
+    }
+
     pub fn forget_text(self) {
         self.is_unit_current.set_value(false);
     }
@@ -88,6 +97,7 @@ impl Session {
         self.forget_text();
         self.unit.set(None);
         self.problem.set(None);
+        self.slip.set(None);
         self.show(None);
     }
 
@@ -159,6 +169,16 @@ impl Job {
         self.session.function.set(unit.module.functions[function].name.clone());
         self.breathe(Progress::Allocating { steps: 0 }).await?;
 
+        let mut slip = None;
+        if program.is_exercise {
+            match unit.mark(function, &program.options, &program.answer)? {
+                Mark::Drawn(replay) => {
+                    self.session.slip.set(None);
+                    return Ok(Some(*replay));
+                }
+                Mark::Slip(found) => slip = Some(found),
+            }
+        }
         let mut recording = unit.record(function, &program.options)?;
         while recording.step()? {
             if recording.steps() % STEPS_BETWEEN_CLOCKS == 0 {
@@ -169,6 +189,7 @@ impl Job {
         let trace = recording.finish()?;
         let outcome = self.check(&trace).await?;
         let replay = Replay::checked(trace, outcome);
+        self.session.slip.set(slip);
         Ok(Some(replay.map_err(|error| Diagnostic::new(Span::default(), error.to_string()))?))
     }
 

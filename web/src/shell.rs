@@ -6,7 +6,7 @@ use wasm_bindgen::JsCast;
 
 use crate::app::App;
 use crate::views::{self, Tab};
-use crate::{editor, pointer, top_bar, transport, why};
+use crate::{answer, editor, pointer, room, share, top_bar, transport, why};
 
 pub fn shell(app: App) -> AnyView {
     pointer::mark_values();
@@ -25,8 +25,18 @@ pub fn shell(app: App) -> AnyView {
     // The editor stays on the page while it is hidden, to keep its undo history. Beside it is the
     // timeline, so that the effect of each edit shows.
     let side = move || if editing.get() { views::view(app, Tab::Timeline) } else { why::why(app) };
+    let classes = move || {
+        let modes = [
+            ("app", true),
+            (" dropping", dropping.get()),
+            (" embedded", share::is_embedded()),
+            (" presenting", app.room.presenting.get()),
+            (" concealing", app.session.conceals()),
+        ];
+        modes.map(|(class, is_on)| if is_on { class } else { "" }).concat()
+    };
     view! {
-        <div class="app" class:dropping=move || dropping.get() on:click=on_click>
+        <div class=classes on:click=on_click>
             {top_bar::top_bar(app)}
             {move || notices(app)}
             <main
@@ -41,7 +51,8 @@ pub fn shell(app: App) -> AnyView {
                     </div>
                     {move || (!editing.get()).then(|| views::view(app, app.tab.get()))}
                 </section>
-                <aside class="panel">{side}</aside>
+                <aside class="panel">{answer::panel(app)} {side}</aside>
+                {room::announcer(app)}
             </main>
             {transport::transport(app)}
         </div>

@@ -1,11 +1,22 @@
 //! Style rules that are made while the page runs.
 
+use std::sync::LazyLock;
+
 use leptos::prelude::*;
 use regscope_render::{Paint, Theme};
 use wasm_bindgen::prelude::*;
 use web_sys::CssStyleSheet;
 
-pub const THEME: Theme = Theme::Light;
+static THEME: LazyLock<ArcRwSignal<Theme>> = LazyLock::new(|| ArcRwSignal::new(Theme::Light));
+
+/// Whatever asks for it is drawn again when it changes.
+pub fn theme() -> Theme {
+    THEME.get()
+}
+
+pub fn set_theme(theme: Theme) {
+    THEME.set(theme);
+}
 
 /// The paints that the style sheets use by name, so that the page and its pictures agree.
 const VARIABLES: [(&str, Paint); 14] = [
@@ -26,7 +37,10 @@ const VARIABLES: [(&str, Paint); 14] = [
 ];
 
 pub fn define_colours() {
-    let variables = VARIABLES.map(|(name, paint)| format!("--{name}: {};", THEME.colour(paint)));
+    let variables = VARIABLES.map(|(name, paint)| {
+        let [light, dark] = [Theme::Light, Theme::Dark].map(|theme| theme.colour(paint));
+        format!("--{name}: light-dark({light}, {dark});")
+    });
     new_sheet().replace_sync(&format!(":root {{ {} }}", variables.concat())).unwrap_throw();
 }
 

@@ -4,7 +4,7 @@ use leptos::prelude::*;
 use regscope_render::names::paint_of;
 use regscope_trace::{Run, RunKind, Text};
 
-use crate::style::THEME;
+use crate::style::theme;
 
 /// Names are set as code. Values can be pointed at, and places have their colours.
 pub fn text(text: Text) -> Vec<AnyView> {
@@ -16,7 +16,7 @@ fn run(Run { text, kind }: Run) -> AnyView {
         RunKind::Plain => return text.into_any(),
         RunKind::Code => (None, None),
         RunKind::Value(value) => (Some(value.0.to_string()), None),
-        RunKind::Loc(loc) => (None, Some(THEME.colour(paint_of(loc)).to_string())),
+        RunKind::Loc(loc) => (None, Some(theme().colour(paint_of(loc)).to_string())),
     };
     let class = colour.as_ref().map(|_| "place");
     view! { <code class=class data-value=value style:color=colour>{text}</code> }.into_any()

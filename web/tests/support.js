@@ -59,7 +59,7 @@ export async function download(page, title) {
 }
 
 export const heading = (page) => page.locator(".why h2").innerText();
-export const source = (page) => page.locator("textarea").inputValue();
+export const source = (page) => page.locator(".editor textarea").inputValue();
 export const example = (file) =>
   readFile(new URL(`../../public/examples/${file}`, import.meta.url), "utf8");
 

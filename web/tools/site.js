@@ -10,33 +10,50 @@ import sirv from "sirv";
 /** @import { BrowserContextOptions, Page } from "playwright-core" */
 
 const FOLDER = "/course/regscope";
-const DIST = fileURLToPath(new URL("../../dist", import.meta.url));
+export const DIST = fileURLToPath(new URL("../../dist", import.meta.url));
 
-/** Starts the server and the browser. */
-export async function startSite() {
-  const files = sirv(DIST, { dev: true });
+/** Starts the server. */
+export async function serve(folder = DIST) {
+  const files = sirv(folder, { dev: true });
+  let isReachable = true;
   const server = createServer((request, response) => {
+    if (!isReachable) return void request.socket.destroy();
     if (!request.url?.startsWith(`${FOLDER}/`)) return void response.writeHead(404).end();
     request.url = request.url.slice(FOLDER.length);
     files(request, response);
   });
   await once(server.listen(0, "127.0.0.1"), "listening");
-  const url = `http://127.0.0.1:${/** @type {AddressInfo} */ (server.address()).port}${FOLDER}/`;
+  return {
+    url: `http://127.0.0.1:${/** @type {AddressInfo} */ (server.address()).port}${FOLDER}/`,
+    /** @param {boolean} reachable */
+    setReachable(reachable) {
+      isReachable = reachable;
+    },
+    stop: () => void server.close(),
+  };
+}
+
+/** Starts the server and the browser. */
+export async function startSite(folder = DIST) {
+  const { url, setReachable, stop } = await serve(folder);
   const browser = await chromium.launch({ executablePath: process.env.CHROMIUM });
 
   return {
+    setReachable,
+
     /**
      * Opens the page as a new visitor. Whatever goes wrong in it is added to `problems`.
      * @param {BrowserContextOptions} options
      */
     async visit(options = {}) {
       const viewport = { width: 1400, height: 800 };
-      const context = await browser.newContext({ viewport, ...options });
+      const context = await browser.newContext({ viewport, serviceWorkers: "block", ...options });
       context.setDefaultTimeout(15_000);
       /** @type {string[]} */
       const problems = [];
       context.on("weberror", (error) => problems.push(String(error.error())));
       context.on("console", (message) => {
+        if (message.text().endsWith("blocked by Playwright")) return;
         if (["error", "warning"].includes(message.type())) problems.push(message.text());
       });
       context.on("request", (request) => {
@@ -51,7 +68,7 @@ export async function startSite() {
 
     async stop() {
       await browser.close();
-      server.close();
+      stop();
     },
   };
 }

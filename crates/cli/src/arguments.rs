@@ -68,12 +68,25 @@ pub enum Command {
     },
     /// Print the JSON Schema of a trace
     Schema,
-    /// Prove that the allocation in a saved trace is right
-    #[command(after_help = "Example: regscope check gcd.json")]
+    /// Prove the allocation in a saved trace, or mark a student's answer to a program
+    #[command(
+        override_usage = "regscope check TRACE [--json]\n       regscope check PROGRAM ANSWER [OPTIONS]"
+    )]
+    #[command(
+        after_help = "Examples: regscope check gcd.json\n          regscope check gcd.tac answer.txt --regs 3"
+    )]
     Check {
-        /// A saved trace, or - for standard input
-        trace: PathBuf,
+        #[command(flatten)]
+        program: ProgramArguments,
+        /// A place for each variable: lines such as `x: r0` and `y: spill`, or a JSON object
+        answer: Option<PathBuf>,
+        /// Print the verdict as JSON
+        #[arg(long)]
+        json: bool,
     },
+    /// Make up a small exercise, with its worked solution
+    #[command(after_help = "Example: regscope exercise --seed 7 --feature split --regs 3")]
+    Exercise(crate::exercise::ExerciseArguments),
 }
 
 #[derive(Args)]
@@ -84,7 +97,7 @@ pub struct ProgramArguments {
     #[arg(long, value_parser = one_of(Language::ALL.map(|language| (language.name(), language))))]
     pub lang: Option<Language>,
     /// The algorithm
-    #[arg(long, default_value = "linear-scan", value_parser = one_of(Algorithm::ALL.map(|algorithm| (algorithm.name(), algorithm))))]
+    #[arg(long, default_value = "linear-scan", value_parser = one_of(allocators()))]
     allocator: Algorithm,
     /// The machine [default: teaching; for machine code, x86-64]
     #[arg(long, value_parser = one_of(TARGETS))]
@@ -140,6 +153,10 @@ fn artefact(path: PathBuf) -> Result<(PathBuf, Artefact), &'static str> {
         Some("s") => Ok((path, Artefact::Assembly)),
         _ => Err("its name must end in .o for an object file, or .s for assembly"),
     }
+}
+
+pub fn allocators() -> [(&'static str, Algorithm); Algorithm::ALL.len()] {
+    Algorithm::ALL.map(|algorithm| (algorithm.name(), algorithm))
 }
 
 pub fn one_of<T: Copy + Send + Sync + 'static, const N: usize>(

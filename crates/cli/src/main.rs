@@ -2,6 +2,8 @@
 
 mod alloc;
 mod arguments;
+mod check;
+mod exercise;
 mod input;
 mod output;
 mod trace;
@@ -10,7 +12,7 @@ use arguments::{Arguments, Command, ProgramArguments};
 use clap::Parser;
 use input::{Failure, Input};
 use regscope_driver::{Artefact, Engine};
-use regscope_trace::{Stored, summary};
+use regscope_trace::Stored;
 use std::io::{self, BufWriter, Write};
 use std::path::Path;
 use std::process::ExitCode;
@@ -26,7 +28,10 @@ fn main() -> ExitCode {
         Command::Compile { program, output: (path, artefact) } => {
             compile(&program, artefact, &path)
         }
-        Command::Check { trace } => check(&trace, &mut out),
+        Command::Check { program, answer, json } => {
+            check::check(&program, answer.as_deref(), json, &mut out)
+        }
+        Command::Exercise(arguments) => exercise::exercise(&arguments, &mut out),
     };
     // What a program printed before it failed comes before the message.
     let flushed = out.flush().map_err(Failure::from);
@@ -59,14 +64,4 @@ fn compile(program: &ProgramArguments, artefact: Artefact, path: &Path) -> Resul
     let input = Input::open(&program.file, program.lang)?;
     let bytes = input.unit()?.compile(program.function.as_deref(), &options, artefact);
     output::write(path, &bytes.map_err(|error| input.report(&error))?)
-}
-
-fn check(trace: &Path, out: &mut impl Write) -> Result<(), Failure> {
-    let replay = Input::open(trace, None)?.replay()?;
-    let name = &replay.trace().listing.name;
-    Ok(writeln!(
-        out,
-        "ok: every operand of {name} gets the right value ({})",
-        summary(replay.figures())
-    )?)
 }

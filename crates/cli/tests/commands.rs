@@ -1,5 +1,7 @@
 //! The command line as a user meets it: what it prints, and how it exits.
 
+#[path = "commands/marking.rs"]
+mod marking;
 #[path = "commands/trace.rs"]
 mod trace;
 

@@ -1,7 +1,7 @@
 //! Turns locations that someone else chose, by name, into a trace that can be drawn and checked.
 
 use crate::code::describe;
-use crate::{MachineCode, Unit};
+use crate::{MachineCode, Slip, Unit};
 use regscope_core::{
     Allocator, Id, Inst, Loc, Place, Pos, Recorder, Slot, Stay, Unobserved, Value,
 };
@@ -23,11 +23,24 @@ impl Unit {
         options: &Options,
         locations: &Locations,
     ) -> Result<Trace, Diagnostic> {
+        let trace = self.follow(function, options, locations)?;
+        trace.map_err(|slip| Diagnostic::new(Span::default(), slip.to_string()))
+    }
+
+    /// Tells a fault in the program, which is the outer error, from one in `locations`.
+    pub(crate) fn follow(
+        &self,
+        function: usize,
+        options: &Options,
+        locations: &Locations,
+    ) -> Result<Result<Trace, Slip>, Diagnostic> {
         let code = self.prepare(function, options, &mut Unobserved)?;
         let trace = self.unallocated(&code, options);
         let mut reader = Reader::new(&code, &trace);
-        let unplaced =
-            reader.read(locations).map_err(|why| Diagnostic::new(Span::default(), why))?;
+        let unplaced = match reader.read(locations) {
+            Ok(unplaced) => unplaced,
+            Err(slip) => return Ok(Err(slip)),
+        };
         let (mut allocator, mut recorder) = (Allocator::default(), Recorder::default());
         (allocator.follow(&trace.function, trace.machine, &reader.stays, &mut recorder))
             .and_then(|()| allocator.complete(&trace.function, &reader.homes, &mut recorder))
@@ -35,10 +48,10 @@ impl Unit {
         let is_live = |&value: &Value| allocator.ranges(value).is_some_and(|all| !all.is_empty());
         let missing: Vec<_> = unplaced.into_iter().filter(is_live).collect();
         if !missing.is_empty() {
-            let message = format!("no location is given for {}", trace.program().values(missing));
-            return Err(Diagnostic::new(Span::default(), message));
+            let names = missing.into_iter().map(|value| trace.program().value(value).to_string());
+            return Ok(Err(Slip::Missing(names.collect())));
         }
-        Ok(Trace { events: recorder.events, result: allocator.allocation().clone(), ..trace })
+        Ok(Ok(Trace { events: recorder.events, result: allocator.allocation().clone(), ..trace }))
     }
 }
 
@@ -62,7 +75,7 @@ impl<'a> Reader<'a> {
     }
 
     /// Gives the values that the source names and `locations` do not.
-    fn read(&mut self, locations: &Locations) -> Result<Vec<Value>, String> {
+    fn read(&mut self, locations: &Locations) -> Result<Vec<Value>, Slip> {
         let MachineCode { source, lowered, .. } = self.code;
         let (mut known, mut unplaced) = (BTreeSet::new(), Vec::new());
         for (value, info) in self.trace.function.values().entries() {
@@ -74,7 +87,8 @@ impl<'a> Reader<'a> {
                 // A machine's helper for computing the variable is not the variable.
                 _ if value.index() != var.index() => {}
                 Some(location) => {
-                    self.locate(value, location).map_err(|why| format!("`{}` {why}", own.name))?;
+                    let slip = |why| Slip::about(&own.name, format!("`{}` {why}", own.name));
+                    self.locate(value, location).map_err(slip)?;
                 }
                 None if original.is_temporary || info.pinned().is_some() => {}
                 None => unplaced.push(value),
@@ -82,7 +96,8 @@ impl<'a> Reader<'a> {
         }
         match locations.keys().find(|name| !known.contains(name.as_str())) {
             Some(name) => {
-                Err(format!("there is no variable `{name}`{}", suggest::hint(name, known)))
+                let hint = suggest::hint(name, known);
+                Err(Slip::about(name, format!("there is no variable `{name}`{hint}")))
             }
             None => Ok(unplaced),
         }

@@ -18,11 +18,14 @@
 //! ```
 
 mod allocated;
+mod answer;
 mod any_op;
 mod assembly;
 mod assignment;
 mod code;
+mod exercise;
 mod iloc;
+mod marking;
 #[cfg(feature = "native")]
 mod native;
 mod open;
@@ -38,6 +41,8 @@ mod unit;
 pub use allocated::{Allocated, Report};
 pub use assembly::{AssemblyLine, assembly};
 pub use code::MachineCode;
+pub use exercise::{Exercise, Feature};
+pub use marking::{Mark, Slip};
 #[cfg(feature = "native")]
 pub use native::Artefact;
 pub use open::open_trace;

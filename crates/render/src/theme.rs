@@ -54,6 +54,7 @@ impl fmt::Display for Colour {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Theme {
     Light,
+    Dark,
     /// Black, white and greys. Places are pale, so they need outlines and cannot be written in.
     Print,
 }
@@ -63,18 +64,19 @@ impl Theme {
     pub fn colour(self, paint: Paint) -> Colour {
         Colour(match self {
             Theme::Light => light(paint),
+            Theme::Dark => dark(paint),
             Theme::Print => 0x010101 * grey(paint),
         })
     }
 }
 
 fn light(paint: Paint) -> u32 {
-    // After Okabe and Ito's palette, darkened until white text on each is legible.
+    // Okabe and Ito's hues, moved until the tests below hold.
     const REGISTERS: [u32; 8] =
-        [0x0072b2, 0xc65300, 0x00865f, 0xa8508a, 0x946f00, 0x5548c8, 0x0b7f91, 0x7d4a2b];
+        [0x0d6fc7, 0xbd4900, 0x19685c, 0xa14d91, 0x623d36, 0x5839b7, 0x54774a, 0x81430d];
     match paint {
         Paint::Register(index) => REGISTERS[usize::from(index) % REGISTERS.len()],
-        Paint::Slot | Paint::Memory => 0x697180,
+        Paint::Slot | Paint::Memory => 0x646c7b,
         Paint::Undecided => 0xd3d8e2,
         Paint::OnColour | Paint::Paper => 0xffffff,
         Paint::Ink => 0x1b2030,
@@ -87,6 +89,27 @@ fn light(paint: Paint) -> u32 {
         Paint::Hint => 0x7550d0,
         Paint::Cost => 0xc2185b,
         Paint::Good => 0x14784a,
+    }
+}
+
+fn dark(paint: Paint) -> u32 {
+    const REGISTERS: [u32; 8] =
+        [0x2ec8fe, 0xfb882e, 0x4abd75, 0xd48fbf, 0xf1e441, 0x9996ff, 0x9ee8f0, 0xd8bca8];
+    match paint {
+        Paint::Register(index) => REGISTERS[usize::from(index) % REGISTERS.len()],
+        Paint::Slot | Paint::Memory => 0x9aa3b5,
+        Paint::Undecided => 0x454d61,
+        Paint::OnColour | Paint::Paper => 0x171b26,
+        Paint::Ink => 0xe7eaf2,
+        Paint::Muted => 0xa6afc2,
+        Paint::Faint => 0x687289,
+        Paint::Rule => 0x2f3647,
+        Paint::Shade => 0x202634,
+        Paint::Highlight => 0x3b3418,
+        Paint::Accent => 0x93adff,
+        Paint::Hint => 0xbba2ff,
+        Paint::Cost => 0xff7fae,
+        Paint::Good => 0x62d69b,
     }
 }
 
@@ -104,3 +127,6 @@ fn grey(paint: Paint) -> u32 {
         Paint::Ink | Paint::Accent | Paint::Hint | Paint::Cost | Paint::Good => 0x00,
     }
 }
+
+#[cfg(test)]
+mod tests;

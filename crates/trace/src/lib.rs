@@ -36,4 +36,4 @@ pub use replay::{Hint, Replay};
 pub use rewritten::RewrittenLine;
 pub use state::{Focus, State};
 pub use text::{Run, RunKind, Text, count, number};
-pub use verdict::Fault;
+pub use verdict::{Clash, Fault};

@@ -2,7 +2,7 @@
 
 use crate::text::say;
 use crate::{Program, Text};
-use regscope_core::{Allocation, Cause, CheckError, Inst, Machine, Refusal, check};
+use regscope_core::{Allocation, Cause, CheckError, Inst, Loc, Machine, Refusal, Value, check};
 
 /// Why an allocation is wrong.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -10,8 +10,31 @@ pub struct Fault {
     pub message: Text,
     /// The instruction that would go wrong.
     pub inst: Option<Inst>,
+    pub clash: Option<Clash>,
     /// Whether the allocation is too malformed even to be drawn.
     pub is_malformed: bool,
+}
+
+/// An instruction destroys a value that is still to be read.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Clash {
+    pub inst: Inst,
+    pub place: Loc,
+    pub lost: Value,
+    /// What takes its place, unless the place is merely clobbered.
+    pub by: Option<Value>,
+}
+
+impl Clash {
+    fn of(error: CheckError) -> Option<Self> {
+        let CheckError::WrongValue { reader, place, cause } = error else { return None };
+        let (inst, by) = match cause {
+            Cause::Overwritten { inst, by } => (inst, Some(by)),
+            Cause::Clobbered(inst) => (inst, None),
+            _ => return None,
+        };
+        Some(Self { inst, place, lost: reader.value, by })
+    }
 }
 
 impl Program<'_> {
@@ -47,7 +70,12 @@ impl Program<'_> {
         let quoted = |inst: Inst| say!("{} ({})", inst.before(), self.line(inst).as_code());
         let (inst, message) = match error {
             CheckError::Shape(_) | CheckError::Edit { .. } => {
-                return Fault { message: error.to_string().into(), inst: None, is_malformed: true };
+                return Fault {
+                    message: error.to_string().into(),
+                    inst: None,
+                    clash: None,
+                    is_malformed: true,
+                };
             }
             CheckError::Operand { inst, value, place, why } => {
                 let (value, place) = (self.value(value), self.loc(place));
@@ -98,6 +126,6 @@ impl Program<'_> {
                 )
             }
         };
-        Fault { message, inst: Some(inst), is_malformed: false }
+        Fault { message, inst: Some(inst), clash: Clash::of(error), is_malformed: false }
     }
 }

@@ -16,6 +16,9 @@ pub fn test(files: &[&str]) -> Result<()> {
     let root = crate::shell()?;
     cmd!(root, "cargo build --quiet --package regscope").run()?;
     let sh = browser_shell()?;
+    if files.is_empty() || files.contains(&"firefox.test.js") {
+        tools::need_firefox(&sh)?;
+    }
     let name = format!("regscope{}", std::env::consts::EXE_SUFFIX);
     sh.set_var("REGSCOPE", std::env::current_exe()?.with_file_name(name));
     sh.change_dir("tests");

@@ -3,6 +3,7 @@
 mod bench;
 mod browser;
 mod consumers;
+mod offline;
 mod programs;
 mod site;
 mod tools;

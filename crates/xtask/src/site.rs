@@ -42,7 +42,8 @@ impl Site {
 
     pub fn build(&self, profile: Profile) -> Result<()> {
         let flags = profile.trunk_flags();
-        Ok(cmd!(self.sh, "trunk build {flags...}").run()?)
+        cmd!(self.sh, "trunk build {flags...}").run()?;
+        crate::offline::stamp(&self.sh.current_dir().join("dist"))
     }
 
     pub fn serve(&self, profile: Profile, trunk_args: &[&str]) -> Result<()> {

@@ -22,6 +22,8 @@ const CHROMIUM_NAMES: [&str; 4] = [
     "google-chrome",
     "/Applications/Google Chrome.app/Contents/MacOS/Google Chrome",
 ];
+const FIREFOX_NAMES: [&str; 3] =
+    ["firefox-esr", "firefox", "/Applications/Firefox.app/Contents/MacOS/firefox"];
 
 pub fn announce(what: &str, source: &str) {
     eprintln!("xtask: installing {what} from {source}");
@@ -67,15 +69,7 @@ pub fn need_chromium(sh: &Shell) -> Result<()> {
     if sh.var_os("CHROMIUM").is_some() {
         return Ok(());
     }
-    let installed = || CHROMIUM_NAMES.iter().find_map(|name| find(sh, name));
-    if installed().is_none() && find(sh, "apt-get").is_some() && cmd!(sh, "id -u").read()? == "0" {
-        announce("Chromium", "the system's packages");
-        cmd!(sh, "apt-get update -qq").run()?;
-        cmd!(sh, "apt-get install -qq -y --no-install-recommends chromium")
-            .env("DEBIAN_FRONTEND", "noninteractive")
-            .run()?;
-    }
-    match installed() {
+    match from_system(sh, &CHROMIUM_NAMES)? {
         Some(path) => sh.set_var("CHROMIUM", path),
         None => {
             announce("Chromium", "Playwright");
@@ -83,6 +77,28 @@ pub fn need_chromium(sh: &Shell) -> Result<()> {
         }
     }
     Ok(())
+}
+
+/// Names the browser in `FIREFOX`.
+pub fn need_firefox(sh: &Shell) -> Result<()> {
+    if sh.var_os("FIREFOX").is_none() {
+        let why = "the browser tests need Firefox: install it, or name it in FIREFOX";
+        sh.set_var("FIREFOX", from_system(sh, &FIREFOX_NAMES)?.context(why)?);
+    }
+    Ok(())
+}
+
+/// Finds a program by any of its `names`. The first is Debian's package, which root may install.
+fn from_system(sh: &Shell, names: &[&str]) -> Result<Option<PathBuf>> {
+    let (package, installed) = (names[0], || names.iter().find_map(|name| find(sh, name)));
+    if installed().is_none() && find(sh, "apt-get").is_some() && cmd!(sh, "id -u").read()? == "0" {
+        announce(package, "the system's packages");
+        cmd!(sh, "apt-get update -qq").run()?;
+        cmd!(sh, "apt-get install -qq -y --no-install-recommends {package}")
+            .env("DEBIAN_FRONTEND", "noninteractive")
+            .run()?;
+    }
+    Ok(installed())
 }
 
 /// Makes `is_ready` true with conda-forge's `packages`, unless it is already. Gives false if

@@ -25,9 +25,17 @@ pub struct Program {
     pub language: Option<Language>,
     pub options: Options,
     pub function: Option<String>,
+    /// Whether the allocator's work is hidden, and `answer` is drawn in its place.
+    pub is_exercise: bool,
+    /// The student's own allocation, as they typed it.
+    pub answer: String,
 }
 
 impl Program {
+    fn typed(&self) -> [&str; 2] {
+        [&self.text, &self.answer]
+    }
+
     pub fn language(&self) -> Language {
         self.language.unwrap_or_else(|| Language::recognise(&self.text))
     }
@@ -61,7 +69,7 @@ impl Library {
             last_seen: StoredValue::new(None),
         };
         if let Some(key) = last {
-            library.open(&key);
+            library.show(&key);
         }
         window_event_listener(leptos::ev::beforeunload, move |event| {
             library.save();
@@ -80,20 +88,29 @@ impl Library {
 
     pub fn open(self, key: &str) {
         self.save();
-        let example = EXAMPLES.iter().find(|example| example.file == key);
-        if let Some(program) = example.map(|example| example.program()).or_else(|| self.load(key)) {
-            self.last_seen.set_value(Some(program.clone()));
-            self.program.set(program);
-            self.text_changed.notify();
+        if self.show(key) {
             self.switch_to(key.to_owned());
         }
+    }
+
+    /// Gives whether there is such a program.
+    fn show(self, key: &str) -> bool {
+        let example = EXAMPLES.iter().find(|example| example.file == key);
+        let found = example.map(|example| example.program()).or_else(|| self.load(key));
+        let Some(program) = found else { return false };
+        self.last_seen.set_value(Some(program.clone()));
+        self.program.set(program);
+        self.text_changed.notify();
+        self.key.set(key.to_owned());
+        true
     }
 
     /// Opens `program` as a draft: a new one, unless one has the same title and text.
     pub fn add(self, program: Program) {
         let program = Program { text: unify_line_ends(program.text.into()).into(), ..program };
         self.save();
-        let is_same = |draft: &Program| draft.title == program.title && draft.text == program.text;
+        let is_same =
+            |draft: &Program| draft.title == program.title && draft.typed() == program.typed();
         let twin = self.drafts().into_iter().find(|(_, draft)| is_same(draft));
         let (key, seen) = twin.map_or_else(|| (new_key(), None), |(key, draft)| (key, Some(draft)));
         self.last_seen.set_value(seen);
@@ -101,6 +118,22 @@ impl Library {
         self.text_changed.notify();
         self.switch_to(key);
         self.save();
+    }
+
+    /// Opens a link's or a lesson's program, and stores nothing.
+    pub fn visit(self, program: Program) {
+        self.save();
+        self.program.set(Program { text: unify_line_ends(program.text.into()).into(), ..program });
+        self.text_changed.notify();
+        self.key.set(String::new());
+    }
+
+    pub fn answer(self, answer: String) {
+        self.program.write().answer = answer;
+        if !self.is_draft() {
+            self.last_seen.set_value(None);
+            self.switch_to(new_key());
+        }
     }
 
     /// Changes the text. It is kept at the next [`Library::save`].
@@ -132,7 +165,7 @@ impl Library {
         if !self.is_draft() || self.last_seen.read_value().as_ref() == Some(&program) {
             return;
         }
-        let text_of = |draft: Option<Program>| draft.map(|draft| draft.text);
+        let text_of = |draft: Option<Program>| draft.map(|draft| (draft.text, draft.answer));
         if text_of(self.load(&self.key.read_untracked())) != text_of(self.last_seen.get_value()) {
             self.switch_to(new_key());
         }
@@ -162,6 +195,7 @@ impl Library {
     }
 
     fn switch_to(self, key: String) {
+        crate::share::forget_link();
         self.store.read_value().set_current(&key);
         self.key.set(key);
     }

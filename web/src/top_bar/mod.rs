@@ -25,8 +25,11 @@ pub fn top_bar(app: App) -> AnyView {
             <p class="summary clipped">
                 {move || app.player.with_state(standing).filter(|_| !app.session.is_stale())}
             </p>
+            {crate::answer::learn_menu(app)}
             {open_button(app)}
             {export::export_menu(app)}
+            {crate::share::share_button(app)}
+            {app.room.menu()}
         </header>
     }
     .into_any()

@@ -51,6 +51,7 @@ pub fn transport(app: App) -> AnyView {
                 {LANDMARKS.map(|(kind, title, names)| landmark_buttons(app, kind, title, names))}
             </div>
             {keys::keys(app)}
+            {crate::share::full_page_button(app)}
         </footer>
     }
     .into_any()

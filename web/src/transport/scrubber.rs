@@ -25,7 +25,8 @@ pub fn scrubber(app: App) -> AnyView {
     };
     let phases = move || {
         let replay = app.session.replay()?;
-        let phases = replay.phases().iter().cloned();
+        let phases =
+            replay.phases().iter().filter(|(_, it)| *it.start() <= player.steps()).cloned();
         Some(phases.map(|(phase, steps)| segment(player, &replay, phase, steps)).collect_view())
     };
     view! {

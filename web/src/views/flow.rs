@@ -8,7 +8,7 @@ use regscope_render::{Rect, svg};
 
 use crate::app::App;
 use crate::icons::Icon;
-use crate::style::THEME;
+use crate::style::theme;
 use crate::viewport::Viewport;
 
 const ZOOMS: [f32; 5] = [0.25, 0.4, 0.65, 1.0, 1.4];
@@ -40,7 +40,7 @@ pub fn flow(app: App) -> AnyView {
         let (_, flow) = laid_out.as_ref()?;
         let window = window.get().scaled(1.0 / zoom());
         let window = Rect { x: window.x + flow.frame().x, y: window.y + flow.frame().y, ..window };
-        app.player.with_state(|state| svg::write(&flow.scene(state, window), THEME))
+        app.player.with_state(|state| svg::write(&flow.scene(state, window), theme()))
     };
     viewport.follow(move || {
         let laid_out = laid_out.read();

@@ -11,7 +11,7 @@ use super::result::listed;
 use super::rows_around;
 use crate::app::App;
 use crate::pointer;
-use crate::style::THEME;
+use crate::style::theme;
 use crate::viewport::Viewport;
 use crate::words::text;
 
@@ -80,7 +80,7 @@ fn draw(state: State, selected_edge: Option<usize>, size: Rect) -> Drawn {
     );
     let edge = selected_edge.and_then(|index| graph.edges.get(index));
     Drawn {
-        svg: svg::write(&picture.scene, THEME),
+        svg: svg::write(&picture.scene, theme()),
         status: edge.map_or(KEY.into(), |edge| graph.edge_text(edge)),
         remark: remark(state, &graph, picture.left_out),
         row: edge.map(|edge| edge.2.index()).or(state.focus_row()),

@@ -40,6 +40,20 @@ impl Tab {
         Tab::Compare,
     ];
 
+    /// As links and lessons call it.
+    pub fn name(self) -> String {
+        self.title().to_ascii_lowercase().replace(' ', "-")
+    }
+
+    pub fn named(name: &str) -> Option<Tab> {
+        Tab::ALL.into_iter().find(|tab| tab.name() == name)
+    }
+
+    /// Whether it shows more than the steps so far.
+    fn looks_ahead(self) -> bool {
+        !matches!(self, Tab::Edit | Tab::Timeline | Tab::Flow | Tab::Liveness | Tab::Interference)
+    }
+
     fn title(self) -> &'static str {
         match self {
             Tab::Edit => "Edit",
@@ -73,8 +87,14 @@ pub fn tabs(app: App) -> AnyView {
 /// A picture of the current replay, under whatever must be known before trusting it.
 pub fn view(app: App, tab: Tab) -> AnyView {
     let exists = Memo::new(move |_| app.session.replay().is_some());
+    let is_concealed = Memo::new(move |_| {
+        app.session.conceals() || (tab == Tab::Compare && app.library.program.read().is_exercise)
+    });
     let picture = move || match tab {
         _ if !exists.get() => view! { <p class="empty">{move || absence(app)}</p> }.into_any(),
+        _ if tab.looks_ahead() && is_concealed.get() => {
+            view! { <p class="empty">"This would give the answer away."</p> }.into_any()
+        }
         Tab::Edit | Tab::Timeline => timeline::timeline(app),
         Tab::Flow => flow::flow(app),
         Tab::Liveness => liveness::liveness(app),
@@ -124,7 +144,9 @@ fn staleness(app: App) -> Option<AnyView> {
 }
 
 fn fault(app: App) -> Option<AnyView> {
-    let message = app.session.replay()?.verdict().err()?.message.clone();
+    // In an exercise, the answer's own panel says it.
+    let replay = app.session.replay().filter(|_| !app.library.program.read().is_exercise)?;
+    let message = replay.verdict().err()?.message.clone();
     let view = view! {
         <p class="notice error" role="alert">
             <span>"This allocation is wrong. " {text(message)}</span>

@@ -9,7 +9,7 @@ use regscope_render::{Rect, pressure_chart};
 use regscope_trace::{AllocatedLine, Origin, Replay, State, Text, allocated_program, number};
 
 use crate::app::App;
-use crate::style::THEME;
+use crate::style::theme;
 use crate::viewport::{Viewport, px};
 use crate::words::text;
 
@@ -161,7 +161,7 @@ fn totals(replay: &Replay) -> AnyView {
     let chart = |(class, title): (Class, &'static str)| {
         let is_used = replay.program().function.values().iter().any(|value| value.class == class);
         is_used.then(|| {
-            let chart = pressure_chart::svg(replay, class, CHART_SIZE, THEME);
+            let chart = pressure_chart::svg(replay, class, CHART_SIZE, theme());
             view! { <figure><h3>{title}</h3><div role="img" aria-label=title inner_html=chart /></figure> }
         })
     };

@@ -10,7 +10,7 @@ use regscope_trace::State;
 
 use crate::app::App;
 use crate::picture::picture;
-use crate::style::THEME;
+use crate::style::theme;
 use crate::viewport::{Viewport, px};
 
 pub fn timeline(app: App) -> AnyView {
@@ -46,9 +46,9 @@ pub fn timeline(app: App) -> AnyView {
         focus.flatten()
     });
     let header =
-        picture(move || with_layout(&|layout, state| svg::write(&layout.header(state), THEME)));
+        picture(move || with_layout(&|layout, state| svg::write(&layout.header(state), theme())));
     let body = picture(move || {
-        with_layout(&|layout, state| svg::write(&layout.body(state, rows.get()), THEME))
+        with_layout(&|layout, state| svg::write(&layout.body(state, rows.get()), theme()))
     });
     view! {
         <div class="timeline scroller picture" node_ref=scroller tabindex="0">
@@ -62,7 +62,7 @@ pub fn timeline(app: App) -> AnyView {
                 node_ref=body
             />
         </div>
-        <div class="status roomy" inner_html=svg::write(&legend(), THEME) />
+        <div class="status roomy" inner_html=move || svg::write(&legend(), theme()) />
     }
     .into_any()
 }

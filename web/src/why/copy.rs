@@ -5,10 +5,10 @@ use regscope_render::{copy_graph, svg};
 use regscope_trace::{CopyRow, CopyView, Program, Text, count};
 
 use super::{Row, table};
-use crate::style::THEME;
+use crate::style::theme;
 
 pub fn copy(program: Program, copy: &CopyView, width: f32) -> AnyView {
-    let graph = svg::write(&copy_graph::scene(program, copy, width), THEME);
+    let graph = svg::write(&copy_graph::scene(program, copy, width), theme());
     let hidden = (copy.hidden_moves > 0).then(|| {
         let remark = format!("Not drawn: {}.", count(copy.hidden_moves, "other move"));
         view! { <p class="muted">{remark}</p> }

@@ -8,6 +8,7 @@ mod linear_scan;
 #[cfg(all(target_arch = "x86_64", target_os = "linux"))]
 mod linking;
 mod local;
+mod marking;
 mod named_registers;
 #[cfg(all(target_arch = "x86_64", target_os = "linux"))]
 mod native;

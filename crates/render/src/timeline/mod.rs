@@ -6,6 +6,7 @@
 
 mod arrows;
 mod bars;
+mod fault;
 mod header;
 mod lanes;
 mod layout;
@@ -52,6 +53,7 @@ impl Timeline {
         window.uses();
         window.hints();
         window.moves();
+        window.fault();
         window.scene
     }
 

@@ -7,7 +7,7 @@ use regscope_render::comparison_chart;
 use regscope_trace::Options;
 
 use super::sweep::{Sample, Sweep, register_counts};
-use crate::style::THEME;
+use crate::style::theme;
 
 const CHART_SIZE: (u32, u32) = (270, 150);
 type Measure = (&'static str, fn(Traffic) -> u64);
@@ -22,7 +22,7 @@ pub fn charts(sweep: Sweep, options: Signal<Options>) -> AnyView {
     let pointed = RwSignal::new(None);
     let marked = move || pointed.get().unwrap_or_else(|| options.read().allocator) as usize;
     let key = |allocator: Algorithm| {
-        let colour = THEME.colour(comparison_chart::paint(allocator as usize)).to_string();
+        let colour = theme().colour(comparison_chart::paint(allocator as usize)).to_string();
         view! {
             <button
                 style:color=colour
@@ -75,7 +75,8 @@ fn chart(
         lines[sample.allocator].push((sample.regs.into(), count(traffic(sample)?)));
     }
     let (fewest, most) = register_counts(options).into_inner();
-    let svg = comparison_chart::svg(&lines, marked, fewest.into()..=most.into(), CHART_SIZE, THEME);
+    let svg =
+        comparison_chart::svg(&lines, marked, fewest.into()..=most.into(), CHART_SIZE, theme());
     let title = format!("{what} {when}");
     let figure = view! { <figure><h3>{title.clone()}</h3><div role="img" aria-label=title inner_html=svg /></figure> };
     (!samples.is_empty()).then(|| figure.into_any())

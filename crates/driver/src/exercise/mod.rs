@@ -1,0 +1,160 @@
+//! Exercises from a seed. Programs are written until the allocator's own run on one shows the
+//! wanted feature, and that run is the worked solution.
+
+mod write;
+
+use crate::{Mark, Unit};
+use fastrand::Rng;
+use regscope_core::{Class, Loc, Place, Value};
+use regscope_formats::Language;
+use regscope_trace::{LandmarkKind, Options, Phase, Replay, Text, count, summary};
+use serde::Serialize;
+use std::collections::BTreeSet;
+use write::Writer;
+
+const ATTEMPTS: usize = 3000;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Feature {
+    /// More values are live at once than there are registers.
+    Spill,
+    /// A value leaves its register, and comes back to another.
+    Split,
+    /// The phis' moves form a cycle.
+    Cycle,
+    /// A copy vanishes, since both its ends can share a register.
+    Coalesce,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+pub struct Exercise {
+    pub feature: Feature,
+    pub question: String,
+    pub program: String,
+    /// One right answer, as `regscope check` reads it.
+    pub answer: String,
+    /// Each decision with its reason, and then the totals.
+    pub solution: Vec<String>,
+}
+
+impl Exercise {
+    /// More would make a program too long to work by hand.
+    pub const MOST_REGISTERS: u8 = 6;
+
+    /// `None` if the allocator does not do such a thing with these options.
+    pub fn generate(seed: u64, feature: Feature, options: &Options) -> Option<Self> {
+        let (mut random, regs) = (Rng::with_seed(seed), options.regs.min(Self::MOST_REGISTERS));
+        (0..ATTEMPTS).find_map(|_| {
+            let program =
+                Some(feature.write(&mut random, regs.into())).filter(|it| !repeats(it))?;
+            let unit = Unit::read(&program, Language::Tac).expect("it is written in the language");
+            let replay = Replay::new(unit.trace(0, options).ok()?).ok()?;
+            let answer = feature.occurs_in(&replay).then(|| answer(&replay, feature))?;
+            // The answer must lead to the very code that the solution describes.
+            let Ok(Mark::Drawn(marked)) = unit.mark(0, options, &answer) else { return None };
+            let agrees = marked.verdict().is_ok() && marked.figures() == replay.figures();
+            let (question, solution) = (feature.question(options.regs), solution(&replay));
+            agrees.then_some(Self { feature, question, program, answer, solution })
+        })
+    }
+}
+
+impl Feature {
+    fn write(self, random: &mut Rng, regs: usize) -> String {
+        let turning = random.usize(2..=regs.saturating_sub(1).clamp(2, 3));
+        let length = regs + random.usize(1..=3);
+        match self {
+            Self::Cycle => Writer::new(random, 2).rotation(turning),
+            _ => Writer::new(random, 2).straight(length, self == Self::Coalesce),
+        }
+    }
+
+    fn occurs_in(self, replay: &Replay) -> bool {
+        let (function, figures) = (replay.program().function, replay.figures());
+        let pressure = function.insts().map(|inst| replay.pressure(inst, Class::Int)).max();
+        let regs = u32::from(replay.trace().options.regs);
+        match self {
+            Self::Spill => pressure == Some(regs + 1) && figures.spills == 1,
+            Self::Split => function.values().ids().any(|value| {
+                let moves = matches!(
+                    stays(replay, value)[..],
+                    [(_, Place::Reg(first)), (_, Place::Memory), (_, Place::Reg(last))] if first != last
+                );
+                moves && figures.spills == 1
+            }),
+            Self::Cycle => replay.finished().count(LandmarkKind::Cycle) > 0,
+            Self::Coalesce => pressure == Some(regs) && figures.spills + figures.moves == 0,
+        }
+    }
+
+    fn question(self, regs: u8) -> String {
+        let task = match self {
+            Self::Spill => "Spill as little as you can.",
+            Self::Split => {
+                "Split a variable, so that it waits in memory and returns to another register."
+            }
+            Self::Cycle => {
+                "Then write the moves for the loop's back edge in an order that loses no value."
+            }
+            Self::Coalesce => "Spill nothing, and make the copy vanish.",
+        };
+        format!("Allocate this program to {}. {task}", count(regs.into(), "register"))
+    }
+}
+
+/// Whether two lines compute the same thing, which would set a student wondering.
+fn repeats(program: &str) -> bool {
+    let mut seen = BTreeSet::new();
+    let expressions = program.lines().filter_map(|line| Some(line.split_once(" = ")?.1));
+    !expressions.map(|words| BTreeSet::from_iter(words.split(' '))).all(|words| seen.insert(words))
+}
+
+/// Each place of a value, with the line of the source from which it is there.
+fn stays(replay: &Replay, value: Value) -> Vec<(usize, Place)> {
+    let trace = replay.trace();
+    let line = |byte: u32| trace.source.text[..byte as usize].split('\n').count();
+    let mut pieces: Vec<_> = replay.finished().pieces_of(value).map(|(_, piece)| piece).collect();
+    pieces.sort_by_key(|piece| piece.span.start);
+    pieces.dedup_by_key(|piece| piece.place);
+    let start = |inst| line(trace.listing.insts[inst].span[0]);
+    pieces.iter().map(|piece| (start(piece.span.start.inst()), piece.place)).collect()
+}
+
+fn answer(replay: &Replay, feature: Feature) -> String {
+    let program = replay.program();
+    let name =
+        |place: Place| place.reg().map_or("spill".into(), |reg| program.loc_name(Loc::Reg(reg)));
+    let variables = program
+        .function
+        .values()
+        .entries()
+        .filter(|(_, info)| !info.is_constant() && !info.is_literal());
+    let mut lines: Vec<_> = variables
+        .filter_map(|(value, _)| {
+            let stays = stays(replay, value);
+            let ((_, first), later) = stays.split_first()?;
+            let places = match feature {
+                Feature::Split => later.iter().fold(name(*first), |so_far, (line, place)| {
+                    format!("{so_far} then {} at line {line}", name(*place))
+                }),
+                _ if later.is_empty() => name(*first),
+                _ => name(Place::Memory),
+            };
+            Some(format!("{}: {places}\n", program.value(value)))
+        })
+        .collect();
+    lines.sort();
+    lines.concat()
+}
+
+fn solution(replay: &Replay) -> Vec<String> {
+    let states = (1..=replay.steps()).map(|step| replay.at(step));
+    let decisions =
+        states.filter(|state| matches!(state.phase(), Some(Phase::Allocate | Phase::Copies)));
+    let explained = decisions.map(|state| {
+        let why = state.explanation();
+        format!("{}. {}", why.heading, Text::join(why.sentences, " "))
+    });
+    explained.chain([format!("In all: {}.", summary(replay.figures()))]).collect()
+}

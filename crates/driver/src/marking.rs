@@ -1,0 +1,79 @@
+//! Marks a student's allocation. It is compared with no model answer: the checker judges it, so
+//! every valid one passes.
+
+use crate::Unit;
+use crate::answer::Answer;
+use regscope_ir::{Diagnostic, Span};
+use regscope_trace::{Options, Replay, Text};
+use std::fmt;
+
+pub enum Mark {
+    /// It is complete. Whether it is right is the replay's verdict.
+    Drawn(Box<Replay>),
+    Slip(Slip),
+}
+
+/// Why an answer cannot be judged.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Slip {
+    /// These variables have no place.
+    Missing(Vec<String>),
+    Malformed {
+        message: String,
+        /// The line of the answer, and the variable that it is about.
+        line: Option<usize>,
+        name: Option<String>,
+    },
+}
+
+impl Slip {
+    pub(crate) fn about(name: &str, message: String) -> Self {
+        Self::Malformed { message, line: None, name: Some(name.into()) }
+    }
+
+    pub(crate) fn on_line(line: usize, message: String) -> Self {
+        Self::Malformed { message, line: Some(line), name: None }
+    }
+}
+
+impl fmt::Display for Slip {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Self::Missing(names) => {
+                let names = Text::list(names.iter().map(|name| name.as_str().into()));
+                write!(out, "no location is given for {names}")
+            }
+            Self::Malformed { message, line: Some(line), .. } => {
+                write!(out, "line {line}: {message}")
+            }
+            Self::Malformed { message, .. } => out.write_str(message),
+        }
+    }
+}
+
+impl Unit {
+    /// An error is the program's fault, and never the answer's.
+    pub fn mark(
+        &self,
+        function: usize,
+        options: &Options,
+        answer: &str,
+    ) -> Result<Mark, Diagnostic> {
+        let answer = match Answer::read(answer) {
+            Ok(answer) => answer,
+            Err(slip) => return Ok(Mark::Slip(slip)),
+        };
+        let options = Options { choices: Vec::new(), ..options.clone() };
+        Ok(match self.follow(function, &options, &answer.locations)? {
+            Ok(trace) => Mark::Drawn(Box::new(
+                Replay::new(trace)
+                    .map_err(|why| Diagnostic::new(Span::default(), why.to_string()))?,
+            )),
+            Err(Slip::Malformed { message, name: Some(name), .. }) => {
+                let line = answer.lines.get(&name).copied();
+                Mark::Slip(Slip::Malformed { message, line, name: Some(name) })
+            }
+            Err(slip) => Mark::Slip(slip),
+        })
+    }
+}

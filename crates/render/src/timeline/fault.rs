@@ -1,0 +1,44 @@
+//! Marks where a wrong allocation goes wrong.
+
+use regscope_core::{Id, Inst};
+use regscope_trace::Phase;
+
+use super::Window;
+use crate::{Font, Paint, Rect};
+
+impl Window<'_> {
+    /// Frames the row that destroys a value and the row that misses it, and joins them in the
+    /// lane of the place that they fight over.
+    pub(super) fn fault(&mut self) {
+        let (layout, program) = (self.layout, self.state.program());
+        let is_placed = matches!(self.state.phase(), Some(Phase::Slots | Phase::Copies));
+        let Err(fault) = self.state.replay.verdict() else { return };
+        let Some(reader) = fault.inst.filter(|_| is_placed || self.state.is_last()) else { return };
+        let Some(clash) = fault.clash else { return self.flag(reader, "goes wrong here".into()) };
+        let (lost, place) = (program.value(clash.lost), program.loc_name(clash.place));
+        if clash.inst != reader {
+            self.flag(reader, format!("needs {lost}, which is gone"));
+        }
+        self.flag(clash.inst, format!("destroys {lost} in {place}"));
+        let Some((x, width)) = layout.lane(clash.place) else { return };
+        let [top, bottom] = [clash.inst.min(reader), clash.inst.max(reader)]
+            .map(|inst| layout.row_centre(inst.index()));
+        let lane = Rect::new(x - width / 2.0, top, width, bottom - top).grown(3.0);
+        self.scene.rect(lane, 5.0).stroke(Paint::Cost, 3.0);
+    }
+
+    fn flag(&mut self, inst: Inst, words: String) {
+        let layout = self.layout;
+        let row = Rect::new(0.0, layout.row_top(inst.index()), layout.width(), layout.row_height());
+        self.scene.rect(row.grown(-2.0), 5.0).dashed(Paint::Cost, 1.5);
+        let font = Font::sans(11.0).bold();
+        let tag = Rect::new(
+            layout.code_left(),
+            row.bottom() - 10.0,
+            font.width(words.len()) + 12.0,
+            16.0,
+        );
+        self.scene.rect(tag, 4.0).fill(Paint::Cost);
+        self.scene.text((tag.x + 6.0, tag.y + 8.0), words, font).fill(Paint::Paper);
+    }
+}
