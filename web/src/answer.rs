@@ -5,14 +5,8 @@ use regscope_driver::Slip;
 use regscope_trace::{Text, summary};
 
 use crate::app::App;
-use crate::icons::Icon;
-use crate::menu::{Choice, choice, menu};
+use crate::menu::{Choice, choice};
 use crate::words::text;
-
-pub fn learn_menu(app: App) -> AnyView {
-    let label = view! { {Icon::Book.view()} <span class="roomy">"Learn"</span> };
-    menu("learn", "Learn", label.into_any(), Callback::new(move |()| invitation(app)))
-}
 
 pub fn invitation(app: App) -> AnyView {
     let item = Choice {

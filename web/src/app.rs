@@ -7,6 +7,7 @@ use regscope_trace::{Options, Trace, TraceError};
 use web_sys::File;
 
 use crate::files;
+use crate::lesson::{self, Bookmark};
 use crate::library::{Library, Program};
 use crate::player::Player;
 use crate::room::Room;
@@ -25,6 +26,8 @@ const MAX_FILE_BYTES: usize = 256 << 20;
 pub enum Arrival {
     Intervals,
     Step(usize),
+    /// The step that has these words.
+    Cue(String),
 }
 
 const END: Arrival = Arrival::Step(usize::MAX);
@@ -35,6 +38,7 @@ pub struct App {
     pub session: Session,
     pub player: Player,
     pub room: Room,
+    pub lesson: RwSignal<Option<Bookmark>>,
     pub tab: RwSignal<Tab>,
     /// What Compare sets beside the program's own options, once that has been chosen.
     pub rival: RwSignal<Option<Options>>,
@@ -52,6 +56,7 @@ impl App {
             session,
             player: Player::new(session),
             room: Room::restore(),
+            lesson: RwSignal::new(None),
             tab: RwSignal::new(Tab::Timeline),
             rival: RwSignal::new(None),
             opened: Trigger::new(),
@@ -97,14 +102,18 @@ impl App {
     }
 
     pub fn open_file(self, file: File) {
+        self.refusal.set(None);
         spawn_local(async move {
             let opened = match files::read(&file, MAX_FILE_BYTES).await {
+                Ok(text) if lesson::is_lesson(&file.name()) => lesson::open(self, &text).await,
                 Ok(text) => {
                     untrack(|| self.open_text(file.name(), text)).map_err(|e| e.to_string())
                 }
                 Err(why) => Err(why),
             };
-            self.refusal.set(opened.err().map(|why| format!("Cannot open {}: {why}", file.name())));
+            if let Err(why) = opened {
+                self.refusal.set(Some(format!("Cannot open {}: {why}", file.name())));
+            }
         });
     }
 
@@ -188,6 +197,7 @@ impl App {
             function: Some(listing.name.clone()),
             ..Program::default()
         });
+        self.lesson.set(None);
         self.leave_program();
         self.session.show_recorded(replay);
         self.player.go_to_intervals();
@@ -202,6 +212,7 @@ impl App {
     }
 
     fn run_opened(self) {
+        self.lesson.set(None);
         self.leave_program();
         let is_exercise = self.library.program.read().is_exercise;
         self.run(false, if is_exercise { END } else { Arrival::Intervals });
@@ -229,6 +240,13 @@ impl App {
             self.tab.set(Tab::Edit);
         } else if let Arrival::Step(step) = arrival {
             self.player.go_to(step);
+        } else if let Arrival::Cue(cue) = arrival {
+            match self.session.replay().and_then(|replay| replay.find_step(&cue)) {
+                Some(step) => self.player.go_to(step),
+                None => {
+                    self.refusal.set(Some(format!("No step says “{cue}”, as the lesson expects.")))
+                }
+            }
         } else if self.session.problem.read().is_none() {
             self.player.go_to_intervals();
         }

@@ -21,6 +21,7 @@ pub enum Icon {
     Outwards,
     Contrast,
     Book,
+    Again,
 }
 
 impl Icon {
@@ -44,6 +45,7 @@ impl Icon {
             }
             Icon::Outwards => "M6.5 3H3v10h10V9.5M9.5 2.5h4v4m0-4L8 8",
             Icon::Contrast => "M8 2a6 6 0 0 0 0 12A6 6 0 0 0 8 2v12M9.5 3v10M11 4v8m1.5-7v6",
+            Icon::Again => "M3.5 6A5 5 0 1 1 3.2 9.5M3 2.5V6h3.5",
             Icon::Book => {
                 "M8 4.5C6.5 3 4 3 2 3v9.5c2 0 4.5 0 6 1.5 1.5-1.5 4-1.5 6-1.5V3c-2 0-4.5 0-6 1.5V14"
             }

@@ -9,6 +9,7 @@ mod editor;
 mod files;
 mod icons;
 mod keys;
+mod lesson;
 mod library;
 mod menu;
 mod picture;

@@ -68,6 +68,7 @@ fn open_link(app: App, otherwise: fn(App)) {
         untrack(|| match link {
             Some(Ok(Link { program, view, step })) => {
                 app.refusal.set(None);
+                app.lesson.set(None);
                 app.visit(program, Tab::named(&view), Arrival::Step(step));
             }
             Some(Err(why)) => {

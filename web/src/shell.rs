@@ -6,7 +6,7 @@ use wasm_bindgen::JsCast;
 
 use crate::app::App;
 use crate::views::{self, Tab};
-use crate::{answer, editor, pointer, room, share, top_bar, transport, why};
+use crate::{answer, editor, lesson, pointer, room, share, top_bar, transport, why};
 
 pub fn shell(app: App) -> AnyView {
     pointer::mark_values();
@@ -17,8 +17,10 @@ pub fn shell(app: App) -> AnyView {
             app.player.go_to(step);
         }
         // What the mouse pressed gives up the focus, so that Space goes on meaning Play.
-        let pressed = pointer::closest(&event, "button:not([aria-expanded], .popup *), [tabindex]");
-        if let Some(pressed) = pressed.filter(|_| event.detail() > 0) {
+        let pressed =
+            pointer::closest(&event, "button:not([aria-expanded], .popup *), summary, [tabindex]");
+        if let Some(pressed) = pressed.filter(|it| event.detail() > 0 && it.class_name() != "term")
+        {
             pressed.unchecked_into::<web_sys::HtmlElement>().blur().ok();
         }
     };
@@ -51,7 +53,7 @@ pub fn shell(app: App) -> AnyView {
                     </div>
                     {move || (!editing.get()).then(|| views::view(app, app.tab.get()))}
                 </section>
-                <aside class="panel">{answer::panel(app)} {side}</aside>
+                <aside class="panel">{lesson::panel(app)} {answer::panel(app)} {side}</aside>
                 {room::announcer(app)}
             </main>
             {transport::transport(app)}

@@ -38,7 +38,7 @@ for (const colorScheme of ["light", "dark"]) {
   );
 
   visit(
-    `axe finds nothing serious in menus, dialogs or an exercise, in the ${colorScheme} theme`,
+    `axe finds nothing serious in menus, dialogs, a lesson or an exercise, in the ${colorScheme} theme`,
     async (page) => {
       const found = [];
       for (const name of [
@@ -55,6 +55,11 @@ for (const colorScheme of ["light", "dark"]) {
         found.push(...(await audit(page, name)));
         await press(page, "Escape");
       }
+      await choose(page, "Learn", "Spilling");
+      await page.locator("summary").first().click();
+      await page.locator(".term").first().focus();
+      found.push(...(await audit(page, "lesson")));
+      await choose(page, "Programs and examples", "Rotate in a loop");
       await choose(page, "Learn", "Allocate it yourself");
       await page.getByLabel("Your allocation").fill("a, b, c, k, n, x, y, z, i, j, r: r0");
       await settle(page);

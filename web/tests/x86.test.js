@@ -1,6 +1,17 @@
 import assert from "node:assert/strict";
 import { currentStep, settle } from "../tools/site.js";
-import { choose, click, download, heading, openFile, press, regscope, source, stepUntil, visit } from "./support.js";
+import {
+  choose,
+  click,
+  download,
+  heading,
+  openFile,
+  press,
+  regscope,
+  source,
+  stepUntil,
+  visit,
+} from "./support.js";
 
 const open = (page, title) => choose(page, "Programs and examples", title);
 const side = (page, n) => page.locator(".change section").nth(n).locator("li").allInnerTexts();

@@ -8,6 +8,7 @@ mod allocated;
 mod alternatives;
 mod brief;
 mod copy_view;
+mod cue;
 mod explain;
 mod format;
 mod graph_view;

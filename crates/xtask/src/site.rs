@@ -57,6 +57,8 @@ impl Site {
             "regscope-web",
             "-p",
             "regscope-exporter",
+            "-p",
+            "regscope-lesson-reader",
             "--target",
             WASM_TARGET,
             "--all-targets",

@@ -25,7 +25,7 @@ pub fn top_bar(app: App) -> AnyView {
             <p class="summary clipped">
                 {move || app.player.with_state(standing).filter(|_| !app.session.is_stale())}
             </p>
-            {crate::answer::learn_menu(app)}
+            {crate::lesson::learn_menu(app)}
             {open_button(app)}
             {export::export_menu(app)}
             {crate::share::share_button(app)}
@@ -62,7 +62,7 @@ fn open_button(app: App) -> AnyView {
         <input type="file" hidden node_ref=input on:change=on_change />
         <button
             class="control"
-            title="Open a program or a trace"
+            title="Open a program, a trace or a lesson"
             on:click=move |_| input.get().into_iter().for_each(|input| input.click())
         >
             {Icon::Open.view()}
