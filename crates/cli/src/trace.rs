@@ -151,6 +151,7 @@ fn refuse_other_options(program: &ProgramArguments, trace: &Trace) {
             .into_iter()
             .for_each(|all| all.extend(settings.as_object().cloned().unwrap_or_default()));
         (all["function"], all["lang"]) = (json!(function), json!(language));
+        all["without"] = json!(options.switched_off);
         all["no_move_biasing"] = Value::Bool(!options.settings.move_biasing);
         all
     };

@@ -83,6 +83,8 @@ fn an_option_that_would_be_ignored_is_wrong_usage() {
         "--allocator local",
         "--function f",
         "--pin-hot",
+        "--two-address",
+        "--without commute",
         "--no-move-biasing",
         "--caller-saved 0",
         "--step 3",
@@ -171,4 +173,11 @@ fn the_manuals_smallest_trace_is_checked_and_drawn() {
     let wrong =
         folder.pipe(&manuals_smallest_trace().replace(r#""c": "r1""#, r#""c": "r0""#), "check -");
     assert!(wrong.status == 1 && wrong.err.contains("overwrites r0 with c"), "{wrong:?}");
+}
+
+#[test]
+fn the_manuals_schema_is_that_of_the_types() {
+    let is_current =
+        saved().succeed("schema") == include_str!("../../../../docs/trace.schema.json");
+    assert!(is_current, "renew it: cargo run -- schema > docs/trace.schema.json");
 }

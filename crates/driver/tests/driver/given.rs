@@ -157,3 +157,18 @@ fn a_trace_with_a_result_and_no_events_is_drawn_and_checked() {
         assert!(open_trace(&json.to_string()).unwrap().verdict().is_err());
     }
 }
+
+#[test]
+fn locations_on_x86_64_are_its_register_names_and_a_call_clobbers_them() {
+    let text = "fn f(a, b) {\n  c = a - b\n  call f(c, c)\n  return c * a\n}";
+    let verdict = |a: &str| {
+        let (source, options) =
+            (json!({"language": "tac", "text": text}), json!({"target": "x86-64", "regs": 14}));
+        let locations = json!({"a": a, "b": "%rsi", "c": "r12"});
+        let trace =
+            json!({"version": 1, "source": source, "options": options, "locations": locations});
+        open_trace(&trace.to_string()).unwrap().verdict().map_err(|fault| fault.message.to_string())
+    };
+    assert_eq!((verdict("rbx"), verdict("spill")), (Ok(()), Ok(())));
+    assert!(verdict("rcx").unwrap_err().contains("clobbers rcx"));
+}

@@ -3,9 +3,10 @@
 use crate::support::*;
 use regscope_core::Algorithm;
 use regscope_driver::open_trace;
-use regscope_export::{Request, export};
-use regscope_trace::Options;
+use regscope_export::{Request, View, export};
+use regscope_trace::{Options, Target};
 use serde_json::{Value, json};
+use std::collections::BTreeSet;
 
 #[test]
 fn a_saved_trace_exports_to_the_same_bytes_as_its_program() {
@@ -55,10 +56,13 @@ fn damage(part: &mut Value, random: &mut fastrand::Rng) {
 #[test]
 fn a_damaged_trace_is_refused_or_exported_without_a_panic() {
     let (mut random, requests, mut opened) = (fastrand::Rng::with_seed(1), every_request(), 0);
-    for (allocator, text) in Algorithm::ALL.into_iter().flat_map(|it| [(it, ROTATE), (it, AWKWARD)])
+    let programs = [(ROTATE, Target::Teaching), (AWKWARD, Target::X86_64)];
+    for (allocator, (text, target)) in
+        Algorithm::ALL.into_iter().flat_map(|it| programs.map(|program| (it, program)))
     {
-        let json =
-            json!(record(text, &Options { allocator, regs: 3, ..Options::default() }).trace());
+        let json = json!(
+            record(text, &Options { allocator, target, regs: 4, ..Options::default() }).trace()
+        );
         let mut paths = Vec::new();
         parts(&json, String::new(), &mut paths);
         for _ in 0..40 {
@@ -86,4 +90,23 @@ fn a_trace_of_one_function_leaves_the_rest_of_a_large_file_out() {
         (reopened.trace(), reopened.trace().listing.insts[regscope_core::Inst(1)].span);
     assert_eq!(&trace.source.text[start as usize..end as usize], "k = a * b");
     assert_eq!((trace.source.first_line, trace.to_json()), (Some(12_004), json));
+}
+
+#[test]
+fn every_version_1_trace_opens_explains_and_exports() {
+    let mut runs = BTreeSet::new();
+    for entry in std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/version-1")).unwrap()
+    {
+        let path = entry.unwrap().path();
+        let replay = open_trace(&std::fs::read_to_string(&path).unwrap())
+            .unwrap_or_else(|error| panic!("{}: {error}", path.display()));
+        assert!(replay.verdict().is_ok() && replay.figures().spills > 0, "{}", path.display());
+        assert!((0..=replay.steps()).all(|step| !replay.at(step).explanation().heading.is_empty()));
+        for request in every_request().iter().filter(|it| it.view() != View::Copy) {
+            assert!(export(&replay, request).is_ok(), "{}: {request:?}", path.display());
+        }
+        let options = &replay.trace().options;
+        runs.insert((options.allocator.name(), options.target as u8));
+    }
+    assert_eq!(runs.len(), 14, "seven allocators on two machines");
 }
