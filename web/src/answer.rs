@@ -33,7 +33,7 @@ pub fn panel(app: App) -> AnyView {
                     id="answer"
                     spellcheck="false"
                     autocapitalize="off"
-                    placeholder="x: r0\ny: spill"
+                    placeholder="A line for each variable, such as\nx: r0  or  y: spill"
                     prop:value=move || app.library.program.read().answer.clone()
                     on:input=move |event| app.answer(event_target_value(&event))
                 />

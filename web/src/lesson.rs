@@ -106,7 +106,7 @@ fn pages(app: App) -> AnyView {
         [text.closest("aside").ok()??, text.into()].iter().for_each(|it| it.set_scroll_top(0));
         Some(())
     });
-    let place = read(|it, page| format!("{} · {} of {}", it.title, page + 1, it.pages.len()));
+    let place = read(|it, page| format!("{} of {} · {}", page + 1, it.pages.len(), it.title));
     let onwards = read(|lesson, page| match following(lesson) {
         _ if page + 1 < lesson.pages.len() => "Next".into(),
         Some(_) => "Next lesson".into(),

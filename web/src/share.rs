@@ -31,6 +31,7 @@ extern "C" {
 struct Link {
     program: Program,
     view: String,
+    /// Any past the last means the last.
     step: usize,
 }
 
@@ -43,7 +44,7 @@ impl Link {
     fn into_exercise(mut self) -> Link {
         self.program.answer.clear();
         self.program.is_exercise = true;
-        Link { view: Tab::Timeline.name(), step: usize::from(u16::MAX), ..self }
+        Link { view: Tab::Timeline.name(), step: u32::MAX as usize, ..self }
     }
 
     fn json(&self) -> String {

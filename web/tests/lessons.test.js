@@ -2,7 +2,7 @@
 
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
-import { currentStep, settle } from "../tools/site.js";
+import { settle } from "../tools/site.js";
 import { choose, click, heading, paste, press, source, visit } from "./support.js";
 
 const COURSE = readFileSync(new URL("../../public/lessons/index.txt", import.meta.url), "utf8")
@@ -29,9 +29,9 @@ visit("Next leads through every page of every lesson, each at its step", async (
   const seen = new Set();
   for (let label = ""; label !== "Finish"; ) {
     const here = await place.textContent();
-    seen.add(here.split(" · ")[0]);
+    seen.add(here.split(" · ")[1]);
     assert.deepEqual(await page.locator(".notice").allInnerTexts(), [], here);
-    assert.ok((await currentStep(page)) > 0, here);
+    assert.ok(await heading(page), here);
     label = await page.locator(".onwards").innerText();
     await click(page, label);
     await place.filter({ hasText: here }).waitFor({ state: "detached" });

@@ -144,6 +144,8 @@ visit(
   async (page) => {
     for (const name of await page.getByRole("tab").allInnerTexts()) {
       await click(page, name, "tab");
+      const { x, width } = await page.getByRole("tab", { selected: true }).boundingBox();
+      assert.ok(x >= 0 && x + width <= 390, name);
       assert.deepEqual(await overflow(page), [0, 0], name);
       assert.ok((await page.locator("section.panel").boundingBox()).height > 280, name);
     }

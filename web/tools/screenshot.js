@@ -8,6 +8,7 @@ const USAGE = `Usage: cargo xtask screenshot OUT.png [ACTION...]
 
   size=390x844   scale=2         the window, and its pixel density
   example=TITLE  file=PATH       what to open
+  lesson=TITLE                   or an entry of the Learn menu
   function=NAME  regs=N          what to allocate
   allocator=TITLE                how
   tab=TITLE      step=N          where to look
@@ -25,6 +26,11 @@ const ACTIONS = {
   async example(page, title) {
     await page.getByTitle("Programs and examples").click();
     await page.locator(".choice", { hasText: title }).click();
+  },
+  async lesson(page, title) {
+    await page.getByTitle("Learn").click();
+    await page.locator(".choice").getByText(title, { exact: true }).click();
+    await page.locator(".guide").waitFor();
   },
   async file(page, path) {
     await page.locator("input[type=file]").setInputFiles(path);

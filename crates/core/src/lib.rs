@@ -54,7 +54,7 @@ pub use algorithm::{Algorithm, Settings, Victim};
 pub use allocation::{Allocation, Edit, EditKind, Figures, Point, SlotInfo};
 pub use allocator::Allocator;
 pub use analysis::{Loop, Loops, Reservation, Use, reservations};
-pub use checker::{Cause, CheckError, Checker, Reader, check};
+pub use checker::{Cause, CheckError, Checker, Reader, check, check_from_the_top};
 pub use colouring::{ColouringStep, GraphMove, GraphNode, Interference, Score, Selection, Verdict};
 pub use error::{Choice, Error, Refusal};
 pub use event::{Decision, Event, Observer, Recorder, Unobserved};

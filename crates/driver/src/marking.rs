@@ -3,6 +3,7 @@
 
 use crate::Unit;
 use crate::answer::Answer;
+use regscope_core::check_from_the_top;
 use regscope_ir::{Diagnostic, Span};
 use regscope_trace::{Options, Replay, Text};
 use std::fmt;
@@ -65,10 +66,12 @@ impl Unit {
         };
         let options = Options { choices: Vec::new(), ..options.clone() };
         Ok(match self.follow(function, &options, &answer.locations)? {
-            Ok(trace) => Mark::Drawn(Box::new(
-                Replay::new(trace)
-                    .map_err(|why| Diagnostic::new(Span::default(), why.to_string()))?,
-            )),
+            Ok(trace) => {
+                let outcome = check_from_the_top(&trace.function, trace.machine, &trace.result);
+                let replay = Replay::checked(trace, outcome)
+                    .map_err(|why| Diagnostic::new(Span::default(), why.to_string()))?;
+                Mark::Drawn(Box::new(replay))
+            }
             Err(Slip::Malformed { message, name: Some(name), .. }) => {
                 let line = answer.lines.get(&name).copied();
                 Mark::Slip(Slip::Malformed { message, line, name: Some(name) })

@@ -81,7 +81,16 @@ pub fn tabs(app: App) -> AnyView {
             </button>
         }
     };
-    view! { <div class="tabs" role="tablist">{Tab::ALL.map(button)}</div> }.into_any()
+    let bar = NodeRef::<leptos::html::Div>::new();
+    // On a phone, a key, a link or a lesson may choose a tab that is out of sight.
+    Effect::new(move |_| {
+        let (bar, chosen) = (bar.get()?, app.tab.get());
+        let last = Tab::ALL.len() as i32 - 1;
+        let index = Tab::ALL.iter().position(|&tab| tab == chosen)? as i32;
+        bar.set_scroll_left((bar.scroll_width() - bar.client_width()) * index / last);
+        Some(())
+    });
+    view! { <div class="tabs" role="tablist" node_ref=bar>{Tab::ALL.map(button)}</div> }.into_any()
 }
 
 /// A picture of the current replay, under whatever must be known before trusting it.

@@ -18,6 +18,9 @@ pub struct Checker<'a> {
     pending: BTreeSet<Block>,
     /// The block last visited. Passes run from the last block to the first.
     cursor: Block,
+    /// Whether to go on past a destroyed value, and the earliest that has been found so.
+    pub(super) persists: bool,
+    pub(super) earliest: Option<(Inst, CheckError)>,
 }
 
 /// Needs do not affect each other, so a later visit carries only the new ones.
@@ -49,6 +52,8 @@ impl<'a> Checker<'a> {
             blocks: IndexVec::filled(function.blocks().len(), BlockNeeds::default()),
             pending: function.blocks().collect(),
             cursor: Function::ENTRY,
+            persists: false,
+            earliest: None,
         })
     }
 
@@ -115,7 +120,7 @@ impl<'a> Checker<'a> {
         let results = results.filter(|(op, _)| op.is_def()).map(|(op, &at)| (op.value, at));
         for (by, at) in results.clone() {
             if let Some(&need) = self.needs.at(at).iter().find(|need| need.value != by) {
-                return fault(need, Cause::Overwritten { inst, by });
+                self.destroyed(inst, need, Cause::Overwritten { inst, by })?;
             }
         }
         for (value, at) in results {
@@ -128,9 +133,17 @@ impl<'a> Checker<'a> {
         let passed = passed.filter(|place| matches!(place, Loc::Outgoing(_)));
         let mut lost = self.function.clobbers(inst).iter().map(Loc::Reg).chain(passed);
         match lost.find_map(|place| self.needs.at(place).first()) {
-            Some(&need) => fault(need, Cause::Clobbered(inst)),
+            Some(&need) => self.destroyed(inst, need, Cause::Clobbered(inst)),
             None => Ok(()),
         }
+    }
+
+    fn destroyed(&mut self, inst: Inst, need: Need, cause: Cause) -> Checked {
+        let outcome = fault(need, cause);
+        if self.earliest.is_none_or(|(other, _)| inst < other) {
+            self.earliest = outcome.err().map(|error| (inst, error));
+        }
+        if self.persists { Ok(()) } else { outcome }
     }
 
     fn through_edge(&mut self, edge: Edge) -> Checked {

@@ -45,6 +45,13 @@ fn exactly_the_proper_colourings_are_accepted() {
 }
 
 #[test]
+fn of_several_conflicts_the_first_is_named() {
+    let program = "b = a + 1\nc = b + 1\nnext:\nd = c + 1\ne = d + 1\nprint a, d, e";
+    let fault = mark(program, 2, "a, b, c: r0\nd, e: r1").unwrap_err();
+    assert!(fault.ends_with("(b = a + 1) overwrites r0 with b."), "{fault}");
+}
+
+#[test]
 fn a_copy_may_share_a_register_with_its_live_source() {
     assert_eq!(mark("b = a\nprint a, b", 2, "a: r0, b: r0"), Ok(0));
 }

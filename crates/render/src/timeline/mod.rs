@@ -59,6 +59,11 @@ impl Timeline {
 
     /// What a view should keep in sight at this step.
     pub fn focus(&self, state: State) -> Option<Rect> {
+        if let Some(clash) =
+            state.replay.verdict().err().and_then(|fault| fault.clash).filter(|_| state.is_last())
+        {
+            return Some(Rect::new(0.0, self.row_top(clash.inst.index()), 1.0, self.row_height()));
+        }
         let band = self.band(state)?;
         let lanes = match state.focus()? {
             Focus::Block(_) => self.values.extent(),

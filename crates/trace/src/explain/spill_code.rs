@@ -107,14 +107,9 @@ impl State<'_> {
         let program = self.program();
         let (name, slot) = (|| program.value(value), || program.loc(home));
         let span = self.replay.span(value);
-        let size = program.function.values()[value].size.to_string();
-        let needs = say!(
-            "{} needs a {}-byte slot, kept from {} to {}.",
-            name(),
-            size,
-            span.start,
-            span.end
-        );
+        let size = crate::count(program.function.values()[value].size.into(), "byte");
+        let needs =
+            say!("{} needs a slot of {}, kept from {} to {}.", name(), size, span.start, span.end);
         let (heading, sentences, line) = match (home, after) {
             (Loc::Incoming(_), _) => (
                 "{} stays in {}",
