@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { currentStep, settle } from "../tools/site.js";
+import { currentStep } from "../tools/site.js";
 import {
   choose,
   click,
