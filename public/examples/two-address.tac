@@ -3,13 +3,13 @@
 # Two-address phase to see four ways round that, then
 # switch them off in the machine's menu.
 fn mix(p, b, c) {
-  product = b * c     # b lives on, c dies: commute
+  area = b * c        # c dies here: commute
   next = b + 8        # b lives on: lea
-  gap = product - b   # move it below the store
-  mem[p] = product
+  gap = area - b      # move it below the store
+  mem[p] = area
   sum = b + mem[p+8]  # load first, and add b to that
-  mem[p + 16] = sum
-  mem[p + 24] = gap
-  mem[next] = b
+  mem[p + 8] = sum
+  mem[p + 16] = gap
+  mem[next] = next
   return b
 }

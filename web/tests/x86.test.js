@@ -20,9 +20,9 @@ const code = (page) => page.locator(".assembly .code").allInnerTexts();
 visit("a commute and a lea conversion show the code before and after, and why", async (page) => {
   await open(page, "Two addresses");
   await press(page, "Home");
-  await stepUntil(page, "Swap the inputs of product");
-  assert.deepEqual(await side(page, 0), ["product = imul b, c"]);
-  assert.deepEqual(await side(page, 1), ["product = c", "product = imul product, b"]);
+  await stepUntil(page, "Swap the inputs of area");
+  assert.deepEqual(await side(page, 0), ["area = imul b, c"]);
+  assert.deepEqual(await side(page, 1), ["area = c", "area = imul area, b"]);
   assert.match(await page.locator(".candidates .current").innerText(), /c dies here/);
   await stepUntil(page, "Compute next with three addresses");
   assert.deepEqual(await side(page, 1), ["next = lea [b+8]"]);
@@ -55,8 +55,8 @@ visit("a division's fixed registers are drawn, avoided and used", async (page) =
   ]) {
     assert.ok(tooltips.includes(tip), tip);
   }
-  await press(page, "End");
   await click(page, "Assembly", "tab");
+  await stepUntil(page, "Move n to rax");
   const lines = await code(page);
   const division = lines.findIndex((text) => text.startsWith("idivq"));
   assert.equal(lines[division - 1], "cqto");

@@ -76,7 +76,7 @@ impl State<'_> {
         match step.ending {
             Ending::NoCopy if step.attempts.is_empty() => "It needs no copy.".into(),
             Ending::NoCopy => "This form overwrites no input, so the copy is saved.".into(),
-            Ending::Revisit => "Now the input dies here, so the copy will be free. The instruction gets another turn.".into(),
+            Ending::Revisit => "In the new order the input dies here, and the instruction gets another turn.".into(),
             Ending::Copy { source, dies: true } => say!(
                 "{} dies at the copy, so if it shares a register with {} the copy costs nothing.",
                 program.value(source), a
@@ -131,9 +131,8 @@ impl State<'_> {
                 say!("Both inputs die here, and {} is the younger", name(value))
             }
             Reason::NothingToGain => "Nothing would be gained".into(),
-            Reason::LastUse(distance) => {
-                say!("The last use of {} is only {} on", b, count(distance.into(), "instruction"))
-            }
+            Reason::LastUse(1) => say!("The next instruction is the last use of {}", b),
+            Reason::LastUse(distance) => say!("The last use of {} is {} instructions further on", b, distance.to_string()),
             Reason::OutOfReach(reach) => {
                 say!("{} outlives the block, or the next {}", b, count(reach.into(), "instruction"))
             }
