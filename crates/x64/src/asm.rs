@@ -142,7 +142,7 @@ macro_rules! mnemonics {
 }
 
 mnemonics! {
-    sized: Mov Lea Xchg Push Pop Add Sub And Or Xor Neg Not Shl Shr Sar Rol Imul Mul Idiv Div Cmp Test;
+    sized: Mov Lea Xchg Push Pop Add Sub And Or Xor Neg Not Shl Shr Sar Imul Mul Idiv Div Cmp Test;
     plain: Movzx Movsx Movsxd Cdq Cqo Jmp Call Ret Ud2 Mfence
         Movaps Movss Movsd Movd Movq Xorps Addss Addsd Subss Subsd Mulss Mulsd Divss Divsd
         Ucomiss Ucomisd Cvtsi2ss Cvtsi2sd Cvttss2si Cvttsd2si Cvtss2sd Cvtsd2ss;

@@ -1,7 +1,7 @@
 //! Machine code that runs from memory: its arithmetic, its output and its failures.
 
 use crate::support::{agree, on_x64, read};
-use regscope_driver::{Engine, Unit};
+use regscope_driver::{Artefact, Engine, Unit};
 use regscope_formats::Language;
 use regscope_ir::Diagnostic;
 
@@ -165,4 +165,21 @@ fn a_load_is_not_folded_past_a_store_nor_an_address_past_a_change() {
         c = a < 4; a = 7; if (c) print r[1]
         print w, r[3] }";
     assert_eq!(agrees(text, &["3"]), "5\n6 0\n");
+}
+
+#[test]
+fn an_interpreters_dispatch_is_repeated_after_each_case() {
+    let arms = Vec::from_iter((0..20).map(|n| format!("{n}: L{n}"))).join(", ");
+    let case =
+        |n| format!("L{n}: s = s * 3 + {n}; op = {}; if (s % 5 == 0) print s\n goto top\n", n + 3);
+    let direct = |n| format!("L{n}: s = s * 3 + {n}; op = {}; goto top\n", n + 1);
+    let cases: String = (0..20).map(|n| if n % 7 == 0 { case(n) } else { direct(n) }).collect();
+    let text = format!(
+        "fn main(op) {{ s = 1\n top: switch op {{{arms}}} else end\n{cases}end: print s }}"
+    );
+    for start in ["1", "7", "99"] {
+        agrees(&text, &[start]);
+    }
+    let file = read(&text).compile(None, &on_x64(14), Artefact::Assembly).unwrap();
+    assert!(String::from_utf8(file).unwrap().matches("jmp *%r11").count() > 16);
 }

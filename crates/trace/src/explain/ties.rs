@@ -76,16 +76,25 @@ impl State<'_> {
         match step.ending {
             Ending::NoCopy if step.attempts.is_empty() => "It needs no copy.".into(),
             Ending::NoCopy => "This form overwrites no input, so the copy is saved.".into(),
-            Ending::Revisit => "In the new order the input dies here, and the instruction gets another turn.".into(),
+            Ending::Revisit => {
+                "In the new order the input dies here, and the instruction gets another turn."
+                    .into()
+            }
             Ending::Copy { source, dies: true } => say!(
                 "{} dies at the copy, so if it shares a register with {} the copy costs nothing.",
-                program.value(source), a
+                program.value(source),
+                a
             ),
-            Ending::Copy { source, dies: false } if program.function.values()[source].is_literal() => {
+            Ending::Copy { source, dies: false }
+                if program.function.values()[source].is_literal() =>
+            {
                 say!("So {} is first set to {}.", a, program.value(source))
             }
             Ending::Copy { source, dies: false } => {
-                say!("{} is needed later and nothing helps, so the copy is a real move.", program.value(source))
+                say!(
+                    "{} is needed later and nothing helps, so the copy is a real move.",
+                    program.value(source)
+                )
             }
             Ending::Tie { source } => say!(
                 "A plain copy of {} will not do here, so the allocator makes the move itself if the two end up apart.",
@@ -132,7 +141,9 @@ impl State<'_> {
             }
             Reason::NothingToGain => "Nothing would be gained".into(),
             Reason::LastUse(1) => say!("The next instruction is the last use of {}", b),
-            Reason::LastUse(distance) => say!("The last use of {} is {} instructions further on", b, distance.to_string()),
+            Reason::LastUse(distance) => {
+                say!("The last use of {} is {} instructions further on", b, distance.to_string())
+            }
             Reason::OutOfReach(reach) => {
                 say!("{} outlives the block, or the next {}", b, count(reach.into(), "instruction"))
             }

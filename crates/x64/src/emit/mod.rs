@@ -5,13 +5,14 @@ mod arithmetic;
 mod branches;
 mod division;
 mod frame;
+mod layout;
 mod moves;
 mod switch;
 
 use crate::asm::{Address, Asm, Base, Cause, Code, Label, Mnemonic, Place};
 use crate::op::{Arg, Call, Callee, Memory, Op};
-use branches::Layout;
 use frame::Frame;
+use layout::Layout;
 use regscope_core::{Allocation, Block, Function, Inst, Loc, Operand};
 use regscope_ir::lower::{Kind, Lowered};
 use regscope_ir::{self as ir, Definition, Module, Type};
@@ -39,6 +40,10 @@ struct Emitter<'a> {
     cold: Vec<(Asm, Cause)>,
     tables: Vec<Asm>,
     floats: BTreeMap<u64, Label>,
+    /// The code of each switch, for the later copies of a block that is repeated.
+    switches: BTreeMap<Inst, Vec<(Asm, Cause)>>,
+    /// The block that will be written next.
+    following: Option<Block>,
     inst: Inst,
     cause: Cause,
 }
@@ -65,23 +70,26 @@ pub fn emit(
         cold: Vec::new(),
         tables: Vec::new(),
         floats: BTreeMap::new(),
+        switches: BTreeMap::new(),
+        following: None,
         inst: Inst(0),
         cause: Cause::Frame,
     };
     emitter.prologue();
-    let mut block = Some(Function::ENTRY);
-    while let Some(this) = block {
-        emitter.block(this);
-        block = emitter.layout.next[this];
+    let order = std::mem::take(&mut emitter.layout.order);
+    for (index, &block) in order.iter().enumerate() {
+        emitter.following = order.get(index + 1).copied();
+        emitter.enter(block);
+        emitter.body(block);
     }
     emitter.finish()
 }
 
 impl<'a> Emitter<'a> {
-    fn block(&mut self, block: Block) {
-        self.enter(block);
+    fn body(&mut self, block: Block) {
+        self.edits(self.layout.at_top[block].clone());
         for inst in self.function.insts_of(block).skip(1) {
-            self.edits(self.layout.before(inst));
+            self.edits(self.layout.before[inst].clone());
             (self.inst, self.cause) = (inst, Cause::Inst(inst));
             if let Kind::Op(op) = &self.lowered.insts[inst].0 {
                 self.op(op);

@@ -1,7 +1,7 @@
 //! Moves of every kind, and constants. Flags are never live here, so `xor` may make a zero.
 
 use super::Emitter;
-use crate::asm::{Base, Cause, Mnemonic::*, Place};
+use crate::asm::{Asm, Base, Cause, Mnemonic::*, Place};
 use crate::op::{Arg, Memory};
 use regscope_core::{Class, Edit, Loc};
 use regscope_ir::{Conversion, Linkage, Operand, SymbolId, Type};
@@ -92,6 +92,16 @@ impl Emitter<'_> {
         }
     }
 
+    /// Writing the low half of a register clears its high half.
+    fn just_wrote(&self, low_half: Place) -> bool {
+        let Some(&(Asm::Inst(mnemonic, [to, from, _]), _)) = self.code.lines.last() else {
+            return false;
+        };
+        let is_shift = matches!((mnemonic, from), (Shl | Shr | Sar, Place::Immediate(1..)));
+        let writes = is_shift || matches!(mnemonic, Mov | Movzx | Lea | Add | Sub | And | Or | Xor);
+        writes && to == low_half && to.size() == Some(4)
+    }
+
     pub(super) fn store(&mut self, ty: Type, to: Memory, value: Arg) {
         self.copy(self.arg(Arg::Memory(to), ty), self.arg(value, ty));
     }
@@ -103,6 +113,8 @@ impl Emitter<'_> {
         match (kind, from.is_float(), to.is_float()) {
             (Conversion::Bits, ..) if source.is_memory() => self.copy(result, source),
             (Conversion::Bits, ..) => self.put(by_size(to, Movd, Movq), [result, source]),
+            (Conversion::ZeroExtend, ..)
+                if result.resized(4) == source && self.just_wrote(source) => {}
             (Conversion::ZeroExtend, ..) => {
                 self.put(by_size(from, Mov, Movzx), [result.resized(4), source])
             }

@@ -21,12 +21,23 @@ struct Subject {
     otherwise: Label,
 }
 
+pub fn is_one_table(cases: impl ExactSizeIterator<Item = u64> + Clone) -> bool {
+    let (count, ends) = (cases.len(), cases.clone().min().zip(cases.max()));
+    let is_dense = |(first, last)| last < LARGEST_CASE && last - first < SPARSEST * count as u64;
+    count >= SMALLEST_TABLE && ends.is_some_and(is_dense)
+}
+
 impl Emitter<'_> {
     pub(super) fn switch(&mut self, ty: Type, cases: &[u64]) {
+        if let Some(lines) = self.switches.get(&self.inst) {
+            return self.code.lines.extend(lines);
+        }
+        let first_line = self.code.lines.len();
         let entrances: Vec<_> = self.outgoing().map(|edge| self.entrance(edge)).collect();
         let mut cases: Vec<Case> = cases.iter().copied().zip(entrances[1..].to_vec()).collect();
         cases.sort_unstable_by_key(|case| case.0);
         self.search(Subject { place: self.operand(0, ty), ty, otherwise: entrances[0] }, &cases);
+        self.switches.insert(self.inst, self.code.lines[first_line..].to_vec());
     }
 
     fn search(&mut self, subject: Subject, cases: &[Case]) {
@@ -36,8 +47,7 @@ impl Emitter<'_> {
             }
             return self.put(Jmp, [Place::Label(subject.otherwise)]);
         }
-        let (first, last) = (cases[0].0, cases[cases.len() - 1].0);
-        if last < LARGEST_CASE && last - first < SPARSEST * cases.len() as u64 {
+        if is_one_table(cases.iter().map(|case| case.0)) {
             return self.table(subject, cases);
         }
         let ((low, high), upper_half) = (cases.split_at(cases.len() / 2), self.new_label());
