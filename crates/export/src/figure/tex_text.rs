@@ -7,7 +7,8 @@ pub(super) const OTHER_LETTER: &str = r"\providecommand\otherletter[3]{%
   \ifdefined\pdfliteral\pdfliteral page{/Span<</ActualText<FEFF#2>>>BDC}#3\pdfliteral page{EMC}\else#3\fi}
 \providecommand\cyrillicglyph[1]{{\font\face=wncyss10 at\fontdimen6\font\relax\face\char#1}}
 \providecommand\codepoint[2]{%
-  {\fboxsep=0.03em\fboxrule=0.03em\fbox{\resizebox{0.45em}{0.7em}{\shortstack{#1\\#2}}}}}";
+  {\fboxsep=0.03em\fboxrule=0.03em\font\face=cmtt8 at0.42\fontdimen6\font\relax
+  \fbox{\face\vbox{\baselineskip=0.8em\lineskiplimit=-1em\hbox{#1}\hbox{#2}}}}}";
 
 /// Where that font has the letters from а to я.
 const CYRILLIC: &[u8; 32] = b"abvgde\x19zi\x1aklmnoprstufhcqxw\x7fy~\x0b\x18\x1f";
