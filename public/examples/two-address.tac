@@ -8,7 +8,7 @@ fn mix(p, b, c) {
   gap = area - b      # move it below the store
   mem[p] = area
   sum = b + mem[p+8]  # load first, and add b to that
-  mem[p + 8] = sum
+  mem[p + 24] = sum
   mem[p + 16] = gap
   mem[next] = next
   return b
