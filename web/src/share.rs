@@ -94,5 +94,5 @@ pub fn share_button(app: App) -> AnyView {
 pub fn full_page_button(app: App) -> AnyView {
     let open = move || open_in_full_page(&Link::of(app).json());
     let button = Icon::Outwards.button("Open in the full page", || true, open);
-    view! { <div class="control group full-page">{button}</div> }.into_any()
+    view! { <div class="control group">{button}</div> }.into_any()
 }

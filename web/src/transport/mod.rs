@@ -7,8 +7,8 @@ use regscope_trace::LandmarkKind;
 
 use crate::app::App;
 use crate::icons::Icon;
-use crate::keys;
 use crate::player::Direction::{Back, Forward};
+use crate::{keys, share};
 
 /// Each kind with its title, and the tooltips of its two buttons.
 const LANDMARKS: [(LandmarkKind, &str, [&str; 2]); 3] = [
@@ -51,7 +51,7 @@ pub fn transport(app: App) -> AnyView {
                 {LANDMARKS.map(|(kind, title, names)| landmark_buttons(app, kind, title, names))}
             </div>
             {keys::keys(app)}
-            {crate::share::full_page_button(app)}
+            {share::is_embedded().then(|| share::full_page_button(app))}
         </footer>
     }
     .into_any()
