@@ -6,6 +6,7 @@ use regscope_formats::Language;
 use regscope_trace::{Options, Trace, TraceError};
 use web_sys::File;
 
+use crate::course::Course;
 use crate::files;
 use crate::lesson::{self, Bookmark};
 use crate::library::{Library, Program};
@@ -42,6 +43,7 @@ pub struct App {
     pub tab: RwSignal<Tab>,
     /// What Compare sets beside the program's own options, once that has been chosen.
     pub rival: RwSignal<Option<Options>>,
+    pub course: Course,
     /// Fires when the text is replaced from outside the editor.
     pub opened: Trigger,
     /// Why a file would not open.
@@ -59,6 +61,7 @@ impl App {
             lesson: RwSignal::new(None),
             tab: RwSignal::new(Tab::Timeline),
             rival: RwSignal::new(None),
+            course: Course::new(),
             opened: Trigger::new(),
             refusal: RwSignal::new(None),
         };
@@ -206,6 +209,7 @@ impl App {
 
     fn leave_program(self) {
         self.session.clear();
+        self.forget_course();
         self.player.go_to(0);
         self.opened.notify();
         self.show_allocators_own_view();
@@ -221,6 +225,7 @@ impl App {
     fn run(self, when_typing_pauses: bool, arrival: Arrival) {
         self.player.playing.set(false);
         let job = self.session.begin();
+        self.forget_course();
         spawn_local(async move {
             if when_typing_pauses {
                 pause(TYPING_PAUSE_MS).await;

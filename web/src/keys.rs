@@ -58,12 +58,17 @@ const BINDINGS: &[Binding] = &[
         act: |app, key| app.player.go_to_landmark(LandmarkKind::Cycle, WAYS[key]),
     },
     Binding {
+        keys: &["p"],
+        meaning: "Start or stop practice",
+        act: |app, _| app.toggle_practice(),
+    },
+    Binding {
         keys: &["-", "+"],
         meaning: "Fewer or more registers",
         act: |app, key| app.add_registers([-1, 1][key]),
     },
     Binding {
-        keys: ["1", "2", "3", "4", "5", "6", "7", "8", "9"].split_at(Tab::ALL.len()).0,
+        keys: ["1", "2", "3", "4", "5", "6", "7", "8", "9", "0"].split_at(Tab::ALL.len()).0,
         meaning: "Change view",
         act: |app, key| app.tab.set(Tab::ALL[key]),
     },
@@ -79,6 +84,9 @@ pub fn keys(app: App) -> AnyView {
         let key = event.key();
         if is_for_the_browser(&event) {
             return;
+        }
+        if app.offer_key(&key) {
+            return event.prevent_default();
         }
         if key == "?" {
             return show();

@@ -5,6 +5,7 @@
 
 mod answer;
 mod app;
+mod course;
 mod editor;
 mod files;
 mod icons;

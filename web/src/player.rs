@@ -24,12 +24,15 @@ pub struct Player {
     step: RwSignal<usize>,
     pub playing: RwSignal<bool>,
     pub speed: RwSignal<usize>,
+    /// In practice, the last step that may be seen, and whether the next is being asked for.
+    pub limit: RwSignal<Option<(usize, bool)>>,
 }
 
 impl Player {
     pub fn new(session: Session) -> Player {
         let (step, playing) = (RwSignal::new(0), RwSignal::new(false));
-        let player = Player { session, step, playing, speed: RwSignal::new(SPEEDS[0]) };
+        let (speed, limit) = (RwSignal::new(SPEEDS[0]), RwSignal::new(None));
+        let player = Player { session, step, playing, speed, limit };
         Effect::new(move |_| {
             let speed = player.playing.get().then(|| player.speed.get())?;
             let frames = speed.min(MOST_FRAMES_A_SECOND);
@@ -45,7 +48,8 @@ impl Player {
     /// Gives the current state to `read`, if there is a trace.
     pub fn with_state<T>(self, read: impl FnOnce(State) -> T) -> Option<T> {
         let step = self.step.get();
-        Some(read(self.session.replay()?.at(step)))
+        let is_asking = self.limit.get() == Some((step, true));
+        Some(read(State { is_asking, ..self.session.replay()?.at(step) }))
     }
 
     pub fn step(self) -> usize {
@@ -53,6 +57,9 @@ impl Player {
     }
 
     pub fn steps(self) -> usize {
+        if let Some((limit, _)) = self.limit.get() {
+            return limit;
+        }
         let last = if self.session.conceals() { last_step_of_analysis } else { Replay::steps };
         self.session.replay().map_or(0, |replay| last(&replay))
     }

@@ -26,13 +26,15 @@ pub fn mark_values() {
     window_event_listener(leptos::ev::pointerover, move |event| {
         let value = number(&event, "data-value");
         if marked.replace(value) != value {
-            let rule = value.map(|value| {
-                format!(
-                    "[data-value='{value}'] {{ --mark: var(--marked); --mark-width: 7px; \
-                     --mark-outline: var(--marked-outline) }}"
-                )
-            });
-            sheet.replace_sync(&rule.unwrap_or_default()).unwrap_throw();
+            sheet.replace_sync(&value.map(marking).unwrap_or_default()).unwrap_throw();
         }
     });
+}
+
+/// The style rule that marks a value in every view.
+pub fn marking(value: usize) -> String {
+    format!(
+        "[data-value='{value}'] {{ --mark: var(--marked); --mark-width: 7px; \
+         --mark-outline: var(--marked-outline) }}"
+    )
 }

@@ -74,6 +74,10 @@ impl Room {
 /// Has each step read aloud, unless the steps come faster than speech.
 pub fn announcer(app: App) -> AnyView {
     let sentence = |state: State| {
+        let asked = state.is_asking.then(|| state.replay.at(state.step + 1).question()).flatten();
+        if let Some(question) = asked {
+            return format!("{} {}", question.prompt, Text::join(question.givens, " "));
+        }
         let why = state.explanation();
         format!("Step {}. {}. {}", state.step, why.heading, Text::join(why.sentences, " "))
     };

@@ -6,7 +6,7 @@ use std::fmt;
 use std::sync::Arc;
 
 use leptos::prelude::*;
-use regscope_core::{CheckError, Checker};
+use regscope_core::{CheckError, Checker, Refusal};
 use regscope_driver::{Mark, Slip, Unit};
 use regscope_formats::{Language, LlvmReader};
 use regscope_ir::{Diagnostic, Span};
@@ -129,6 +129,12 @@ pub struct Job {
 enum Stop {
     Cancelled,
     Failed(Diagnostic),
+    Refused(Refusal, Diagnostic),
+}
+
+pub enum Failure {
+    Refused(Refusal),
+    Problem(Diagnostic),
 }
 
 impl From<Diagnostic> for Stop {
@@ -150,11 +156,25 @@ impl Job {
                 session.problem.set(None);
                 session.show(replay);
             }
-            Err(Stop::Failed(problem)) => session.problem.set(Some(problem)),
+            Err(Stop::Failed(problem) | Stop::Refused(_, problem)) => {
+                session.problem.set(Some(problem))
+            }
             Err(Stop::Cancelled) => return false,
         }
         session.progress.set(None);
         true
+    }
+
+    /// Gives the program's replay without showing it, or nothing if it was cancelled first.
+    pub async fn attempt(mut self, program: Program) -> Option<Result<Replay, Failure>> {
+        let outcome = match self.replay_of(program).await {
+            Ok(replay) => replay.map(Ok),
+            Err(Stop::Refused(refusal, _)) => Some(Err(Failure::Refused(refusal))),
+            Err(Stop::Failed(problem)) => Some(Err(Failure::Problem(problem))),
+            Err(Stop::Cancelled) => return None,
+        };
+        self.session.progress.set(None);
+        outcome
     }
 
     async fn replay_of(&mut self, program: Program) -> Result<Option<Replay>, Stop> {
@@ -180,7 +200,7 @@ impl Job {
             }
         }
         let mut recording = unit.record(function, &program.options)?;
-        while recording.step()? {
+        while step(&mut recording)? {
             if recording.steps() % STEPS_BETWEEN_CLOCKS == 0 {
                 self.breathe(Progress::Allocating { steps: recording.steps() }).await?;
             }
@@ -238,6 +258,13 @@ impl Job {
         }
         if self.is_current() { Ok(()) } else { Err(Stop::Cancelled) }
     }
+}
+
+fn step(recording: &mut regscope_driver::Recording) -> Result<bool, Stop> {
+    recording.step().map_err(|problem| match recording.refusal() {
+        Some(refusal) => Stop::Refused(refusal, problem),
+        None => Stop::Failed(problem),
+    })
 }
 
 pub async fn pause(milliseconds: i32) {

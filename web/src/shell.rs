@@ -10,6 +10,7 @@ use crate::{answer, editor, lesson, pointer, room, share, top_bar, transport, wh
 
 pub fn shell(app: App) -> AnyView {
     pointer::mark_values();
+    crate::course::what_if::measure_original(app);
     let dropping = accept_dropped_files(app);
     let editing = Memo::new(move |_| app.tab.get() == Tab::Edit);
     let on_click = move |event: ev::MouseEvent| {
@@ -26,7 +27,14 @@ pub fn shell(app: App) -> AnyView {
     };
     // The editor stays on the page while it is hidden, to keep its undo history. Beside it is the
     // timeline, so that the effect of each edit shows.
-    let side = move || if editing.get() { views::view(app, Tab::Timeline) } else { why::why(app) };
+    let beside =
+        Memo::new(move |_| Some(app.tab.get()).filter(|_| editing.get() || app.has_own_steps()));
+    let side = move || match beside.get() {
+        Some(Tab::Run) => crate::course::run::side(app),
+        Some(Tab::Copies) => crate::course::copies::side(app),
+        Some(_) => views::view(app, Tab::Timeline),
+        None => why::why(app),
+    };
     let classes = move || {
         let modes = [
             ("app", true),

@@ -38,6 +38,24 @@ for (const colorScheme of ["light", "dark"]) {
   );
 
   visit(
+    `axe finds nothing serious in what-if, practice or a run, in the ${colorScheme} theme`,
+    async (page) => {
+      const found = [];
+      await press(page, "s");
+      for (const name of ["evict a", "memory", "Practise", "memory", "Show the answer"]) {
+        await page.getByRole("button", { name }).click();
+        await settle(page);
+        found.push(...(await audit(page, name)));
+      }
+      await press(page, "p");
+      await click(page, "Run", "tab");
+      await press(page, ...Array(8).fill("ArrowRight"));
+      assert.deepEqual([...found, ...(await audit(page, "running"))], []);
+    },
+    { colorScheme },
+  );
+
+  visit(
     `axe finds nothing serious in menus, dialogs, a lesson or an exercise, in the ${colorScheme} theme`,
     async (page) => {
       const found = [];

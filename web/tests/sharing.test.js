@@ -6,7 +6,7 @@ import { tmpdir } from "node:os";
 import { test } from "node:test";
 import { deflateSync } from "node:zlib";
 import { currentStep, DIST, settle, startSite } from "../tools/site.js";
-import { choose, click, download, heading, paste, press, source, visit } from "./support.js";
+import { choose, click, download, heading, paste, press, share, source, visit } from "./support.js";
 
 /** Made by the first release. It must open in every later one, so it is never made anew. */
 const VERSION_1 = readFileSync(new URL("fixtures/link-v1.txt", import.meta.url), "utf8").trim();
@@ -14,17 +14,6 @@ const SUMS = "c = a + b\nd = c * a\nprint d\n";
 
 const fragment = (state) => `#v1.${deflateSync(JSON.stringify(state)).toString("base64url")}`;
 const selectedTab = (page) => page.getByRole("tab", { selected: true }).innerText();
-
-async function share(page, { asExercise = false, field = "Link" } = {}) {
-  await click(page, "Share");
-  const box = page.getByRole("dialog").getByLabel(field, { exact: true });
-  const plain = await box.inputValue();
-  if (asExercise) await page.getByRole("checkbox").check();
-  while (asExercise && (await box.inputValue()) === plain) await settle(page);
-  const value = await box.inputValue();
-  await press(page, "Escape");
-  return value;
-}
 
 async function openTab(page, address) {
   const tab = await page.context().newPage();

@@ -58,6 +58,17 @@ export async function download(page, title) {
   return readFile(await file.path(), "utf8");
 }
 
+export async function share(page, { asExercise = false, field = "Link" } = {}) {
+  await click(page, "Share");
+  const box = page.getByRole("dialog").getByLabel(field, { exact: true });
+  const plain = await box.inputValue();
+  if (asExercise) await page.getByRole("checkbox").check();
+  while (asExercise && (await box.inputValue()) === plain) await settle(page);
+  const value = await box.inputValue();
+  await press(page, "Escape");
+  return value;
+}
+
 export const heading = (page) => page.locator(".why h2").innerText();
 export const source = (page) => page.locator(".editor textarea").inputValue();
 export const example = (file) =>

@@ -14,6 +14,7 @@ const USAGE = `Usage: cargo xtask screenshot OUT.png [ACTION...]
   tab=TITLE      step=N          where to look
   click=NAME     key=KEY         press a button by its name, or a key: s, x, c, End, ArrowRight
   type=TEXT      hover=SELECTOR  type at the caret, or point at something
+  button=TEXT                    press a button by the words on it
   shot=MORE.png                  take another picture on the way`;
 
 /** @type {Record<string, (page: Page, argument: string) => Promise<unknown>>} */
@@ -54,6 +55,7 @@ const ACTIONS = {
   tab: (page, name) => page.getByRole("tab", { name }).click(),
   step: (page, step) => stepTo(page, Number(step)),
   click: (page, name) => page.getByTitle(name).first().click(),
+  button: (page, name) => page.getByRole("button", { name }).first().click(),
   key: (page, key) => page.keyboard.press(key),
   type: (page, text) => page.getByRole("textbox").pressSequentially(text),
   hover: (page, selector) => page.locator(selector).first().hover(),

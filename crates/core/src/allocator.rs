@@ -157,6 +157,11 @@ impl Allocator {
             Phase::Colouring => self.colouring.step(facts, pieces, choice, observer),
             Phase::Stores => Ok(self.stores.step(facts, placement, observer)),
             Phase::Slots => Ok(self.slots.step(facts, placement, allocation, observer)),
+            Phase::Copies if let Some(choice) = choice => {
+                let decision = self.copies.obey(facts, pieces, allocation, choice)?;
+                observer.decided(|| decision);
+                Ok(true)
+            }
             Phase::Copies => {
                 pace.run(|| Ok(self.copies.step(facts, pieces, placement, allocation, observer)))
             }
@@ -170,6 +175,7 @@ impl Allocator {
             Phase::Intervals => !self.intervals.is_walked(),
             Phase::Hints => !self.linear_scan.hints.is_done(),
             Phase::Scan | Phase::Local | Phase::Poletto | Phase::Colouring => false,
+            Phase::Copies => !self.copies.is_under_way(),
             _ => true,
         }
     }

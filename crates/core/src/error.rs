@@ -1,6 +1,6 @@
 //! The choices that a caller can make for the allocator, and why a step can fail.
 
-use crate::{Class, Inst, MoveId, PieceId, Pos, Reg, Value};
+use crate::{Class, Inst, Loc, MoveId, PieceId, Pos, Reg, Value};
 use serde::{Deserialize, Serialize};
 
 /// Replaces the allocator's own decision at one step.
@@ -18,6 +18,12 @@ pub enum Choice {
     Coalesce(MoveId),
     /// Give up the moves of this piece's node.
     Freeze(PieceId),
+    /// In a parallel copy, make the move that ends here.
+    Fill(Loc),
+    /// Shorten a cycle of moves by exchanging two registers.
+    Exchange,
+    /// Open a cycle of moves by saving one member elsewhere.
+    Save,
 }
 
 /// Why a [`Choice`] is illegal.
@@ -36,6 +42,13 @@ pub enum Refusal {
     Interferes { reg: Reg, by: Option<Value> },
     #[error("value {} is not waiting for such a decision", .0.0)]
     NotWaiting(Value),
+    /// `value` is missing for the content of a borrowed register.
+    #[error("another move still needs what {place} holds")]
+    Overwrites { place: Loc, value: Option<Value> },
+    #[error("a cycle is opened only when no safe move is left")]
+    NotStuck,
+    #[error("no move of the cycle is between two registers that can be exchanged")]
+    NoExchange,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]

@@ -140,7 +140,8 @@ pub(crate) fn describe(error: Error, program: Program, machine: Machine) -> Diag
             diagnostic(program, None, message)
         }
         Error::Refused(refusal) => {
-            diagnostic(program, None, format!("a choice is illegal: {}", program.refusal(refusal)))
+            let message = format!("a choice is illegal. {}", program.refusal(refusal));
+            diagnostic(program, None, message)
         }
         Error::Undefined(_) => diagnostic(program, None, error.to_string()),
     }

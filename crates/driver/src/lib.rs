@@ -23,6 +23,7 @@ mod any_op;
 mod assembly;
 mod assignment;
 mod code;
+mod execution;
 mod exercise;
 mod iloc;
 mod marking;
@@ -41,6 +42,7 @@ mod unit;
 pub use allocated::{Allocated, Report};
 pub use assembly::{AssemblyLine, assembly};
 pub use code::MachineCode;
+pub use execution::{Content, Executable, Execution};
 pub use exercise::{Exercise, Feature};
 pub use marking::{Mark, Slip};
 #[cfg(feature = "native")]

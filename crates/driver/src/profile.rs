@@ -19,6 +19,17 @@ pub struct Traffic {
     pub moves: u64,
 }
 
+impl Traffic {
+    pub(crate) fn add(&mut self, kind: EditKind, times: u64) {
+        match kind {
+            EditKind::Spill => self.spills += times,
+            EditKind::Reload => self.reloads += times,
+            EditKind::Move | EditKind::Swap => self.moves += times,
+            EditKind::Constant | EditKind::Argument => {}
+        }
+    }
+}
+
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Profile {
     /// For each block, how often it ran to its end, and how often it went to each successor.
@@ -83,12 +94,7 @@ impl Allocated<'_> {
         };
         let mut traffic = Traffic::default();
         self.allocation.for_each_cost(function, |kind, point| {
-            *match kind {
-                EditKind::Spill => &mut traffic.spills,
-                EditKind::Reload => &mut traffic.reloads,
-                EditKind::Move | EditKind::Swap => &mut traffic.moves,
-                EditKind::Constant | EditKind::Argument => return,
-            } += profile.map_or(1, |profile| runs(profile, point));
+            traffic.add(kind, profile.map_or(1, |profile| runs(profile, point)));
         });
         traffic
     }

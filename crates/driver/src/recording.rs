@@ -2,7 +2,7 @@
 
 use crate::code::describe;
 use crate::{MachineCode, Unit};
-use regscope_core::{Allocation, Allocator, Recorder};
+use regscope_core::{Allocation, Allocator, Error, Recorder, Refusal};
 use regscope_ir::Diagnostic;
 use regscope_trace::{Options, Trace, VERSION};
 
@@ -11,6 +11,7 @@ pub struct Recording {
     trace: Trace,
     allocator: Allocator,
     recorder: Recorder,
+    refusal: Option<Refusal>,
 }
 
 impl Unit {
@@ -21,7 +22,7 @@ impl Unit {
         allocator.start_with(code.machine, options.allocator, options.settings);
         let mut trace = self.unallocated(&code, options);
         trace.listing.drafts = code.drafts(&recorder.events);
-        Ok(Recording { trace, allocator, recorder })
+        Ok(Recording { trace, allocator, recorder, refusal: None })
     }
 
     /// A trace that lacks its events and its result.
@@ -48,8 +49,17 @@ impl Recording {
     pub fn step(&mut self) -> Result<bool, Diagnostic> {
         let trace = &self.trace;
         let choice = trace.options.choice_at(self.steps() + 1);
-        (self.allocator.step(&trace.function, choice, &mut self.recorder))
-            .map_err(|error| describe(error, trace.program(), trace.machine))
+        self.allocator.step(&trace.function, choice, &mut self.recorder).map_err(|error| {
+            if let Error::Refused(refusal) = error {
+                self.refusal = Some(refusal);
+            }
+            describe(error, trace.program(), trace.machine)
+        })
+    }
+
+    /// Why a step failed, if that was for an illegal choice.
+    pub fn refusal(&self) -> Option<Refusal> {
+        self.refusal
     }
 
     pub fn steps(&self) -> usize {

@@ -7,7 +7,7 @@ use crate::Allocated;
 use regscope_core::{self as core, Edit, Id, Loc, Point, Reg, RegSet, Value};
 use regscope_ir::lower::{Kind, MachineOp};
 use regscope_ir::{BlockId, Function, Inst, Op, Operand, Span, Type, Var};
-use regscope_trace::{Listing, Program};
+use regscope_trace::{Listing, Origin, Program};
 use std::collections::HashMap;
 
 /// What a variable of the simulation stands for, besides a register.
@@ -19,16 +19,25 @@ enum Cell {
     Scratch(usize),
 }
 
+/// Where the simulation of a line of the allocated program begins: its block, and how far in.
+pub(crate) type Start = (BlockId, usize, Origin);
+
 struct Simulation<'a> {
     allocated: &'a Allocated<'a>,
     names: Listing,
     function: Function,
     cells: HashMap<Cell, Var>,
+    starts: Vec<Start>,
 }
 
 impl Allocated<'_> {
     /// Variable `n` is register `n`, and block `n` is block `n`; the edges' blocks come last.
     pub fn simulation(&self) -> Function {
+        self.mapped_simulation().0
+    }
+
+    /// With the lines' starts, which are in order within a block, and each place's variable.
+    pub(crate) fn mapped_simulation(&self) -> (Function, Vec<Start>, Vec<(Loc, Var)>) {
         let source = &self.code.source;
         let function = Function {
             name: source.name.clone(),
@@ -39,7 +48,8 @@ impl Allocated<'_> {
             ..Function::default()
         };
         let names = Listing { registers: self.code.register_names(), ..Listing::default() };
-        let mut simulation = Simulation { allocated: self, names, function, cells: HashMap::new() };
+        let (cells, starts) = (HashMap::new(), Vec::new());
+        let mut simulation = Simulation { allocated: self, names, function, cells, starts };
         for reg in RegSet(u64::MAX).iter() {
             simulation.variable(Cell::Place(Loc::Reg(reg)));
         }
@@ -47,7 +57,11 @@ impl Allocated<'_> {
             simulation.function.add_block(&block.name, block.span);
         }
         self.code.lowered.function.blocks().for_each(|block| simulation.block(block));
-        simulation.function
+        let places = simulation.cells.into_iter().filter_map(|(cell, var)| match cell {
+            Cell::Place(place) if place != Loc::Constant => Some((place, var)),
+            _ => None,
+        });
+        (simulation.function, simulation.starts, places.collect())
     }
 }
 
@@ -57,6 +71,7 @@ impl Simulation<'_> {
         let function = &lowered.function;
         for inst in function.insts_of(block) {
             self.edits(here, Point::Before(inst), lowered.insts[inst].1);
+            self.begin(here, Origin::Inst(inst));
             self.inst(here, inst);
         }
         let span = lowered.insts[function.terminator(block)].1;
@@ -65,6 +80,7 @@ impl Simulation<'_> {
             if !self.allocated.allocation.edits_at(function, Point::Edge(edge)).is_empty() {
                 let moves = self.function.add_block(format!("edge{}", edge.0), span);
                 self.edits(moves, Point::Edge(edge), span);
+                self.begin(moves, Origin::EdgeJump(edge));
                 self.push(moves, None, Op::Jump, Vec::new(), span);
                 self.function.blocks[moves.index()].successors.push(target);
                 target = moves;
@@ -133,9 +149,9 @@ impl Simulation<'_> {
 
     fn edits(&mut self, here: BlockId, point: Point, span: Span) {
         let Allocated { code, allocation } = self.allocated;
-        for &Edit { from, to, size, value, swap, .. } in
-            allocation.edits_at(&code.lowered.function, point)
-        {
+        for index in allocation.edit_range(&code.lowered.function, point) {
+            let edit @ Edit { from, to, size, value, swap, .. } = allocation.edits[index];
+            self.begin(here, Origin::Inserted(index, edit.kind()));
             let ty = [Type::I8, Type::I16, Type::I32, Type::I64][size.ilog2() as usize];
             let moved = self.read(value.unwrap_or_default(), from);
             if swap {
@@ -148,6 +164,10 @@ impl Simulation<'_> {
                 self.copy(here, Cell::Place(from), replaced.into(), ty, span);
             }
         }
+    }
+
+    fn begin(&mut self, here: BlockId, origin: Origin) {
+        self.starts.push((here, self.function.block(here).insts.len(), origin));
     }
 
     fn is_found_at_run_time(&self, value: Value) -> bool {

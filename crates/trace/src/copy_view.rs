@@ -71,38 +71,22 @@ impl<'a> State<'a> {
     pub fn copy_of_at_most(self, most_places: usize) -> Option<CopyView> {
         let Copy { first_step, point, moves, edits } = self.current_copy()?;
         let emitted = self.step - first_step;
-        let places = nearest_places(&edits, emitted, most_places);
-        let mut held: HashMap<Loc, Value> =
-            moves.iter().map(|wanted| (wanted.from, wanted.value)).collect();
-        let snapshot =
-            |held: &HashMap<_, _>| places.iter().map(|at| held.get(at).copied()).collect();
-        let mut rows = vec![CopyRow { step: first_step, emitted: None, contents: snapshot(&held) }];
-        for (step, &(edit, rule)) in (first_step + 1..).zip(&edits[..emitted]) {
-            let replaced = match edit.value.or(held.get(&edit.from).copied()) {
-                Some(value) => held.insert(edit.to, value),
-                None => held.remove(&edit.to),
-            };
-            held.extend(replaced.filter(|_| edit.swap).map(|value| (edit.from, value)));
-            if places.contains(&edit.to) {
-                rows.push(CopyRow { step, emitted: Some((edit, rule)), contents: snapshot(&held) });
-            }
-        }
-        let is_shown = |at: Loc| at == Loc::Constant || places.contains(&at);
-        let shown: Vec<_> =
-            (moves.iter().filter(|wanted| is_shown(wanted.from) && is_shown(wanted.to)))
-                .map(|&wanted| (wanted, emitted > 0 && held.get(&wanted.to) == Some(&wanted.value)))
-                .collect();
+        // The places of later instructions would tell how a cycle is going to be opened.
+        let plain = |wanted: &Move| [wanted.to, wanted.from];
+        let touched = |(edit, _): &(Edit, CopyRule)| [edit.to, edit.from];
+        let places = if self.is_asking {
+            let so_far = edits[..emitted].iter().rev().flat_map(touched);
+            first_places(moves.iter().flat_map(plain).chain(so_far).collect(), most_places)
+        } else {
+            let mut order: Vec<_> = (0..edits.len()).collect();
+            order.sort_by_key(|&index| (index + 1).abs_diff(emitted));
+            first_places(order.into_iter().flat_map(|n| touched(&edits[n])).collect(), most_places)
+        };
         let mut settled = self.settled_phis(point);
         settled.retain(|(at, ..)| !places.contains(at));
         settled.truncate(most_places.saturating_sub(places.len()));
-        Some(CopyView {
-            point,
-            hidden_moves: moves.len() - shown.len(),
-            moves: shown,
-            settled,
-            places,
-            rows,
-        })
+        let view = CopyView::new(point, first_step, moves, &edits[..emitted], places);
+        Some(CopyView { settled, ..view })
     }
 
     pub(crate) fn settled_phis(self, point: Point) -> Vec<(Loc, Value, Value)> {
@@ -119,12 +103,45 @@ impl<'a> State<'a> {
     }
 }
 
-/// The places of the instructions closest to the current one.
-fn nearest_places(edits: &[(Edit, CopyRule)], emitted: usize, most: usize) -> Vec<Loc> {
-    let mut order: Vec<_> = (0..edits.len()).collect();
-    order.sort_by_cached_key(|&index| (index + 1).abs_diff(emitted));
+impl CopyView {
+    /// An edit that names no value moves whatever is at its source.
+    pub(crate) fn new(
+        point: Point,
+        first_step: usize,
+        moves: &[Move],
+        emitted: &[(Edit, CopyRule)],
+        places: Vec<Loc>,
+    ) -> Self {
+        let mut held: HashMap<Loc, Value> =
+            moves.iter().map(|wanted| (wanted.from, wanted.value)).collect();
+        let snapshot =
+            |held: &HashMap<_, _>| places.iter().map(|at| held.get(at).copied()).collect();
+        let mut rows = vec![CopyRow { step: first_step, emitted: None, contents: snapshot(&held) }];
+        for (step, &(edit, rule)) in (first_step + 1..).zip(emitted) {
+            let replaced = match edit.value.or(held.get(&edit.from).copied()) {
+                Some(value) => held.insert(edit.to, value),
+                None => held.remove(&edit.to),
+            };
+            held.extend(replaced.filter(|_| edit.swap).map(|value| (edit.from, value)));
+            if places.contains(&edit.to) {
+                rows.push(CopyRow { step, emitted: Some((edit, rule)), contents: snapshot(&held) });
+            }
+        }
+        let is_shown = |at: Loc| at == Loc::Constant || places.contains(&at);
+        let shown: Vec<_> = (moves
+            .iter()
+            .filter(|wanted| is_shown(wanted.from) && is_shown(wanted.to)))
+        .map(|&wanted| (wanted, !emitted.is_empty() && held.get(&wanted.to) == Some(&wanted.value)))
+        .collect();
+        let hidden_moves = moves.len() - shown.len();
+        Self { point, hidden_moves, moves: shown, settled: Vec::new(), places, rows }
+    }
+}
+
+/// The first `most` different places, sorted.
+pub(crate) fn first_places(all: Vec<Loc>, most: usize) -> Vec<Loc> {
     let mut places = Vec::new();
-    for place in order.into_iter().flat_map(|index| [edits[index].0.to, edits[index].0.from]) {
+    for place in all {
         if place != Loc::Constant && !places.contains(&place) && places.len() < most {
             places.push(place);
         }

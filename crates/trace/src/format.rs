@@ -108,6 +108,13 @@ impl Options {
         self.target.register_counts().contains(&regs).then(|| Self { regs, ..self.clone() })
     }
 
+    /// With `choice`, or else none, at `step`. Later choices go: their steps will be others.
+    pub fn choosing(&self, step: usize, choice: Option<Choice>) -> Self {
+        let earlier = self.choices.iter().copied().filter(|&(at, _)| at < step);
+        let choices = earlier.chain(choice.map(|choice| (step, choice))).collect();
+        Self { choices, ..self.clone() }
+    }
+
     #[inline]
     pub fn choice_at(&self, step: usize) -> Option<Choice> {
         let index = self.choices.binary_search_by_key(&step, |&(at, _)| at).ok()?;

@@ -5,7 +5,6 @@
 //! All sentences about decisions are written here, in `explain`.
 
 mod allocated;
-mod alternatives;
 mod brief;
 mod copy_view;
 mod cue;
@@ -15,6 +14,9 @@ mod graph_view;
 mod listing;
 mod liveness_table;
 mod outline;
+mod playground;
+mod practice;
+mod question;
 mod replay;
 mod rewritten;
 mod state;
@@ -24,7 +26,6 @@ mod validate;
 mod verdict;
 
 pub use allocated::{AllocatedLine, Origin, allocated_program, summary};
-pub use alternatives::Alternative;
 pub use brief::{BriefTrace, Location, Locations};
 pub use copy_view::{CopyRow, CopyView};
 pub use explain::{Explanation, Pseudocode, Row, Table, WorkList};
@@ -33,6 +34,9 @@ pub use graph_view::{GraphView, MoveStatus, NodeStatus, NodeView};
 pub use listing::{DraftText, Line, Listing, Program, ValueText};
 pub use liveness_table::{LivenessRow, LivenessTable};
 pub use outline::{Landmark, LandmarkKind, Phase};
+pub use playground::{Method, Ordering, Playground};
+pub use practice::{Practice, Stage};
+pub use question::{Answer, Question};
 pub use replay::{Hint, Replay};
 pub use rewritten::RewrittenLine;
 pub use state::{Focus, State};

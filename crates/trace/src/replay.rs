@@ -193,12 +193,12 @@ impl Replay {
 
     /// The state after `step` decisions, or after all of them if there are fewer.
     pub fn at(&self, step: usize) -> State<'_> {
-        State { replay: self, step: step.min(self.steps()) }
+        State { replay: self, step: step.min(self.steps()), is_asking: false }
     }
 
     /// The state once all is decided, with no step in the spotlight.
     pub fn finished(&self) -> State<'_> {
-        State { replay: self, step: self.steps() + 1 }
+        State { replay: self, step: self.steps() + 1, is_asking: false }
     }
 
     pub fn steps(&self) -> usize {

@@ -11,6 +11,8 @@ use regscope_core::{
 pub struct State<'a> {
     pub replay: &'a Replay,
     pub step: usize,
+    /// Whether the next decision is being asked for. The focus is then on that question.
+    pub is_asking: bool,
 }
 
 /// Where in the function a step happens.
@@ -40,7 +42,7 @@ impl<'a> State<'a> {
     }
 
     pub fn previous(self) -> Self {
-        Self { step: self.step.saturating_sub(1), ..self }
+        Self { step: self.step.saturating_sub(1), is_asking: false, ..self }
     }
 
     pub fn is_last(self) -> bool {
@@ -175,6 +177,9 @@ impl<'a> State<'a> {
     }
 
     pub fn focus(self) -> Option<Focus> {
+        if self.is_asking {
+            return self.focus_of_question();
+        }
         let start = |value| Focus::Position(self.replay.span(value).start);
         Some(match self.decision()? {
             Decision::Tie(step) => {

@@ -2,7 +2,7 @@
 
 use crate::text::say;
 use crate::{Program, Text};
-use regscope_core::{Allocation, Cause, CheckError, Inst, Loc, Machine, Refusal, Value, check};
+use regscope_core::{Allocation, Cause, CheckError, Inst, Loc, Machine, Value, check};
 
 /// Why an allocation is wrong.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -41,29 +41,6 @@ impl Program<'_> {
     /// Runs the independent checker.
     pub fn check(self, machine: Machine, allocation: &Allocation) -> Result<(), Fault> {
         check(self.function, machine, allocation).map_err(|error| self.describe(error))
-    }
-
-    /// Why a choice is illegal.
-    pub fn refusal(self, refusal: Refusal) -> Text {
-        match refusal {
-            Refusal::NotAnAlternative => refusal.to_string().into(),
-            Refusal::Unavailable(reg) => say!("{} is not handed out to this value", self.reg(reg)),
-            Refusal::Needed { value, at } => {
-                say!("{} needs a register at {}", self.value(value), at)
-            }
-            Refusal::Reserved { reg, at } => {
-                say!("instruction {} takes {} for itself", at, self.reg(reg))
-            }
-            Refusal::Interferes { reg, by: None } => {
-                say!("the node interferes with {} itself", self.reg(reg))
-            }
-            Refusal::Interferes { reg, by: Some(by) } => {
-                say!("its neighbour {} has {}", self.value(by), self.reg(reg))
-            }
-            Refusal::NotWaiting(value) => {
-                say!("{} is not waiting for such a decision", self.value(value))
-            }
-        }
     }
 
     pub fn describe(self, error: CheckError) -> Fault {

@@ -6,6 +6,7 @@ use leptos::prelude::*;
 use regscope_trace::LandmarkKind;
 
 use crate::app::App;
+use crate::course;
 use crate::icons::Icon;
 use crate::player::Direction::{Back, Forward};
 use crate::{keys, share};
@@ -19,6 +20,7 @@ const LANDMARKS: [(LandmarkKind, &str, [&str; 2]); 3] = [
 
 pub fn transport(app: App) -> AnyView {
     let player = app.player;
+    let has_own_steps = Memo::new(move |_| app.has_own_steps());
     let has_earlier = move || player.step() > 0;
     let has_later = move || player.step() < player.steps();
     let play_label = move || match player.playing.get() {
@@ -29,6 +31,7 @@ pub fn transport(app: App) -> AnyView {
     let counter_width = move || format!("{}ch", 2 * player.steps().to_string().len() + 2);
     view! {
         <footer class="transport">
+            {move || has_own_steps.get().then(|| course::own_transport(app))}
             <div class="control group">
                 {Icon::Start.button("First step", has_earlier, move || player.go_to(0))}
                 {Icon::Left.button("Previous step", has_earlier, move || player.take_step(Back))}
@@ -43,6 +46,7 @@ pub fn transport(app: App) -> AnyView {
             <button class="control speed" title="Speed" on:click=move |_| player.next_speed()>
                 {move || format!("{}×", player.speed.get())}
             </button>
+            {course::practice::switch(app)}
             {scrubber::scrubber(app)}
             <span class="counter" style:min-width=counter_width>
                 {move || format!("{} / {}", player.step(), player.steps())}

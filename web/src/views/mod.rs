@@ -5,7 +5,7 @@ mod compare;
 mod flow;
 mod interference;
 mod liveness;
-mod result;
+pub mod result;
 mod timeline;
 
 use std::ops::Range;
@@ -25,11 +25,13 @@ pub enum Tab {
     Interference,
     Result,
     Assembly,
+    Run,
     Compare,
+    Copies,
 }
 
 impl Tab {
-    pub const ALL: [Tab; 8] = [
+    pub const ALL: [Tab; 10] = [
         Tab::Edit,
         Tab::Timeline,
         Tab::Flow,
@@ -37,7 +39,9 @@ impl Tab {
         Tab::Interference,
         Tab::Result,
         Tab::Assembly,
+        Tab::Run,
         Tab::Compare,
+        Tab::Copies,
     ];
 
     /// As links and lessons call it.
@@ -50,8 +54,11 @@ impl Tab {
     }
 
     /// Whether it shows more than the steps so far.
-    fn looks_ahead(self) -> bool {
-        !matches!(self, Tab::Edit | Tab::Timeline | Tab::Flow | Tab::Liveness | Tab::Interference)
+    pub fn looks_ahead(self) -> bool {
+        !matches!(
+            self,
+            Tab::Edit | Tab::Timeline | Tab::Flow | Tab::Liveness | Tab::Interference | Tab::Copies
+        )
     }
 
     fn title(self) -> &'static str {
@@ -63,7 +70,9 @@ impl Tab {
             Tab::Interference => "Interference",
             Tab::Result => "Result",
             Tab::Assembly => "Assembly",
+            Tab::Run => "Run",
             Tab::Compare => "Compare",
+            Tab::Copies => "Copies",
         }
     }
 }
@@ -95,13 +104,14 @@ pub fn tabs(app: App) -> AnyView {
 
 /// A picture of the current replay, under whatever must be known before trusting it.
 pub fn view(app: App, tab: Tab) -> AnyView {
+    if tab == Tab::Copies {
+        return crate::course::copies::view(app);
+    }
     let exists = Memo::new(move |_| app.session.replay().is_some());
-    let is_concealed = Memo::new(move |_| {
-        app.session.conceals() || (tab == Tab::Compare && app.library.program.read().is_exercise)
-    });
+    let is_hidden = Memo::new(move |_| app.hides(tab));
     let picture = move || match tab {
         _ if !exists.get() => view! { <p class="empty">{move || absence(app)}</p> }.into_any(),
-        _ if tab.looks_ahead() && is_concealed.get() => {
+        _ if is_hidden.get() => {
             view! { <p class="empty">"This would give the answer away."</p> }.into_any()
         }
         Tab::Edit | Tab::Timeline => timeline::timeline(app),
@@ -110,6 +120,7 @@ pub fn view(app: App, tab: Tab) -> AnyView {
         Tab::Interference => interference::interference(app),
         Tab::Result => result::result(app),
         Tab::Assembly => assembly::assembly(app),
+        Tab::Run | Tab::Copies => crate::course::run::view(app),
         Tab::Compare => compare::compare(app),
     };
     view! {

@@ -7,7 +7,7 @@ use regscope_trace::{CopyRow, CopyView, Program, Text, count};
 use super::{Row, table};
 use crate::style::theme;
 
-pub fn copy(program: Program, copy: &CopyView, width: f32) -> AnyView {
+pub fn graph(program: Program, copy: &CopyView, width: f32) -> AnyView {
     let graph = svg::write(&copy_graph::scene(program, copy, width), theme());
     let hidden = (copy.hidden_moves > 0).then(|| {
         let remark = format!("Not drawn: {}.", count(copy.hidden_moves, "other move"));
@@ -16,12 +16,12 @@ pub fn copy(program: Program, copy: &CopyView, width: f32) -> AnyView {
     view! {
         <div class="copy-graph" role="img" aria-label="The moves as a graph" inner_html=graph />
         {hidden}
-        {contents(program, copy)}
     }
     .into_any()
 }
 
-fn contents(program: Program, copy: &CopyView) -> AnyView {
+/// `current` is the step whose row is marked.
+pub fn contents(program: Program, copy: &CopyView, current: Option<usize>) -> AnyView {
     let places = copy.places.iter().map(|&place| program.loc(place));
     let row = |row: &CopyRow| {
         let emitted =
@@ -29,7 +29,7 @@ fn contents(program: Program, copy: &CopyView) -> AnyView {
         let held = row.contents.iter().map(|held| held.map_or("·".into(), |v| program.value(v)));
         Row {
             cells: std::iter::once(emitted).chain(held).collect(),
-            current: copy.rows.last().is_some_and(|last| last.step == row.step),
+            current: current == Some(row.step),
             step: Some(row.step),
         }
     };

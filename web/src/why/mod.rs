@@ -6,12 +6,15 @@ use leptos::html;
 use leptos::prelude::*;
 use regscope_trace::{Explanation, Pseudocode, State, Table, Text, WorkList};
 
+pub use copy::{contents as copy_contents, graph as copy_graph};
+
 use crate::app::App;
+use crate::course::{practice, what_if};
 use crate::viewport::Viewport;
 use crate::words::text;
 
 /// The panel's padding, left and right together.
-const PADDING: f32 = 36.0;
+pub const PADDING: f32 = 36.0;
 
 pub fn why(app: App) -> AnyView {
     let panel = NodeRef::<html::Div>::new();
@@ -19,16 +22,21 @@ pub fn why(app: App) -> AnyView {
     let width = Memo::new(move |_| viewport.area.get().width - PADDING);
     view! {
         <div class="why scroller picture" node_ref=panel tabindex="0" aria-label="Why this step">
-            {move || app.player.with_state(|state| explain(state, width))}
+            {move || app.player.with_state(|state| practice::panel(app, state, width))}
+            {move || app.player.with_state(|state| (!state.is_asking).then(|| explain(app, state, width)))}
         </div>
     }
     .into_any()
 }
 
-fn explain(state: State, width: Memo<f32>) -> AnyView {
+fn explain(app: App, state: State, width: Memo<f32>) -> AnyView {
     let Explanation { kind, heading, sentences, change, notes, candidates, pseudocode, lists } =
         state.explanation();
     let notes = notes.into_iter().map(|note| view! { <li>{text(note)}</li> });
+    let copy = state.copy().map(|copy| {
+        let program = state.program();
+        (copy_graph(program, &copy, width.get()), copy_contents(program, &copy, Some(state.step)))
+    });
     view! {
         <header>
             <p class="eyebrow">{format!("Step {} · {kind}", state.step)}</p>
@@ -36,9 +44,10 @@ fn explain(state: State, width: Memo<f32>) -> AnyView {
         </header>
         <p class="reason">{text(Text::join(sentences, " "))}</p>
         {change.map(before_and_after)}
-        {state.copy().map(|copy| copy::copy(state.program(), &copy, width.get()))}
+        {copy}
         {candidates.map(candidate_table)}
         <ul class="notes">{notes.collect_view()}</ul>
+        {what_if::section(app, state)}
         {state.register_file().map(register_file)}
         {algorithm(pseudocode)}
         {(!lists.is_empty()).then(|| work_lists(lists))}
@@ -91,7 +100,7 @@ fn register_file(file: Table) -> AnyView {
     view! { <section class="register-file"><h3>"Register file"</h3>{candidate_table(file)}</section> }.into_any()
 }
 
-fn algorithm(Pseudocode { lines, current }: Pseudocode) -> AnyView {
+pub fn algorithm(Pseudocode { lines, current }: Pseudocode) -> AnyView {
     let line = |(index, &line): (usize, &&'static str)| {
         view! { <li class=(current == Some(index)).then_some("current")>{line}</li> }
     };

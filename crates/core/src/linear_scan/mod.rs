@@ -142,9 +142,6 @@ impl Current<'_> {
                 Err(Refusal::Needed { value: self.value, at })
             }
             Choice::Spill => Ok(Action::Spill(SpillRule::Supplied)),
-            Choice::Next(_) | Choice::Coalesce(_) | Choice::Freeze(_) => {
-                Err(Refusal::NotAnAlternative)
-            }
             Choice::Register(reg) if !self.regs.contains(reg) => Err(Refusal::Unavailable(reg)),
             Choice::Register(reg) => {
                 if self.cutoff(self.free_until(reg).0).is_some() {
@@ -152,6 +149,7 @@ impl Current<'_> {
                 }
                 self.can_evict(reg).map(|_| Action::Evict(reg, EvictRule::Supplied))
             }
+            _ => Err(Refusal::NotAnAlternative),
         }
     }
 

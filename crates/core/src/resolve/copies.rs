@@ -3,7 +3,10 @@
 use super::transfers::Transfers;
 use super::{Move, ParallelCopy, Placement};
 use crate::analysis::Facts;
-use crate::{Allocation, Decision, Id, Loc, Observer, PerReg, Pieces, Point, Pos, RegSet, Value};
+use crate::{
+    Allocation, Choice, Decision, Id, Loc, Observer, PerReg, Pieces, Point, Pos, Refusal, RegSet,
+    Value,
+};
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Copies {
@@ -51,6 +54,25 @@ impl Copies {
         let (edit, rule) = self.copy.step(facts.machine, allocation, in_use);
         observer.decided(|| Decision::Edit { edit, rule });
         true
+    }
+
+    /// Whether a parallel copy has been announced, and has moves left.
+    pub fn is_under_way(&self) -> bool {
+        !self.copy.is_done()
+    }
+
+    /// Inserts the instruction that `choice` asks for, in the copy that is under way.
+    #[cold]
+    pub fn obey(
+        &mut self,
+        facts: Facts,
+        pieces: &Pieces,
+        allocation: &mut Allocation,
+        choice: Choice,
+    ) -> Result<Decision, Refusal> {
+        let in_use = self.busy.after(self.copy.point(), facts, pieces) | self.transfers.settled;
+        let (edit, rule) = self.copy.obey(choice, facts.machine, allocation, in_use)?;
+        Ok(Decision::Edit { edit, rule })
     }
 }
 

@@ -25,15 +25,22 @@ fn moving(to: Loc, from: Loc, info: ValueInfo) -> Move {
     Move { from, to, value: Value(from.cell().unwrap_or(1000) as u32), info }
 }
 
-/// Orders `moves`, and asserts that they arrive and that all in `in_use` keep their contents.
 fn resolve(moves: &[Move], machine: Machine, in_use: RegSet) -> Vec<Edit> {
+    resolve_with(moves, machine, in_use, &[])
+}
+
+/// Orders `moves`, and asserts that they arrive and that all in `in_use` keep their contents.
+/// Those of `choices` that are legal in their turn come first.
+fn resolve_with(moves: &[Move], machine: Machine, in_use: RegSet, choices: &[Choice]) -> Vec<Edit> {
     let mut allocation = Allocation::default();
     allocation.slots.extend((0..8).map(|slot| SlotInfo { offset: 8 * slot, size: 8 }));
     let mut copy = ParallelCopy::default();
     copy.start(Point::Edge(Edge(0)), moves);
+    let obeyed = |&&choice: &&Choice| copy.obey(choice, &machine, &mut allocation, in_use).is_ok();
+    let obeyed = choices.iter().filter(obeyed).count();
     while !copy.is_done() {
         copy.step(&machine, &mut allocation, |_| in_use);
-        assert!(allocation.edits.len() <= 5 * moves.len(), "{moves:?}");
+        assert!(allocation.edits.len() <= obeyed + 5 * moves.len(), "{moves:?}");
     }
     let all = || machine.allocatable.iter().map(Loc::Reg).chain((0..8).map(s));
     let first = |place: Loc| constant(moving(place, place, INT).value);
@@ -121,7 +128,13 @@ fn random_move_sets_resolve_with_mixed_widths_classes_and_constants() {
             }
         }
         let all_in_use = rng.bool();
-        resolve(&moves, machine, machine.allocatable.filter(|_| all_in_use || rng.bool()));
+        let in_use = machine.allocatable.filter(|_| all_in_use || rng.bool());
+        resolve(&moves, machine, in_use);
+        let fills = sources.iter().map(|&(place, _)| Choice::Fill(place));
+        let offered: Vec<_> = fills.chain([Choice::Exchange, Choice::Save]).collect();
+        let choices: Vec<_> =
+            (0..rng.u8(..40)).map(|_| offered[rng.usize(..offered.len())]).collect();
+        resolve_with(&moves, machine, in_use, &choices);
     }
 }
 

@@ -64,12 +64,16 @@ fn watching_changes_nothing_and_each_step_is_one_event() {
 fn any_choice(rng: &mut Rng, machine: Machine, allocator: &Allocator) -> Option<Choice> {
     let reg = rng.choice(machine.allocatable.iter().collect::<Vec<_>>()).unwrap();
     let piece = PieceId(rng.u32(..=allocator.pieces().map_or(0, |all| all.all().len() as u32)));
-    Some(match rng.u8(..12) {
+    Some(match rng.u8(..18) {
         0 => return None,
         1 => Choice::Spill,
         2..=5 => Choice::Register(reg),
         6..=8 => Choice::Next(piece),
         9 => Choice::Freeze(piece),
+        10 => Choice::Exchange,
+        11 => Choice::Save,
+        12 | 13 => Choice::Fill(Loc::Reg(reg)),
+        14 | 15 => Choice::Fill(Loc::Slot(Slot(rng.u32(..6)))),
         _ => Choice::Coalesce(MoveId(rng.u32(..12))),
     })
 }

@@ -114,7 +114,7 @@ fn a_colour_that_a_neighbour_has_is_refused_by_name() {
     let built = case_with(DIAMOND, options.clone(), &["1", "2"]).replay.rounds()[0];
     let r0 = Choice::Register(Reg::new(Class::Int, 0));
     let message = refusal(DIAMOND, &Options { choices: vec![(built + 4, r0)], ..options });
-    assert_eq!(message, "a choice is illegal: its neighbour a has r0");
+    assert_eq!(message, "a choice is illegal. Its neighbour a has r0 already.");
 }
 
 #[test]

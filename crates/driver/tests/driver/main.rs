@@ -1,7 +1,9 @@
 //! Programs as text, taken through allocation, replay and execution.
 
 mod checker;
+mod choices;
 mod colouring;
+mod execution;
 mod faults;
 mod given;
 mod linear_scan;
@@ -12,6 +14,7 @@ mod marking;
 mod named_registers;
 #[cfg(all(target_arch = "x86_64", target_os = "linux"))]
 mod native;
+mod playground;
 mod published;
 mod random_programs;
 mod replay;

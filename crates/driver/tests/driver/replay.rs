@@ -2,12 +2,12 @@
 
 use crate::support::{random_unit, with_regs};
 use regscope_core::{
-    Algorithm, Allocator, ColouringStep, Decision, Edit, Function, Piece, PieceId, Recorder,
-    ScanLists, Settings, Value,
+    Algorithm, Allocator, ColouringStep, Decision, Edit, Function, Piece, PieceId, ScanLists,
+    Settings, Value,
 };
 use regscope_driver::open_trace;
 use regscope_ir::random::Shape;
-use regscope_trace::{Alternative, Options, Replay, State, Trace, TraceError, allocated_program};
+use regscope_trace::{Options, Replay, State, Trace, TraceError, allocated_program};
 
 #[derive(Debug, PartialEq)]
 struct Snapshot {
@@ -92,7 +92,7 @@ fn show(replay: &Replay) {
         assert!(!explanation.heading.is_empty() && !explanation.sentences.is_empty());
         assert!(state.focus_row().is_none_or(|row| row < replay.program().function.insts().len()));
         state.copy();
-        state.alternatives();
+        state.question();
         state.focus_row().map(|row| state.rewritten(regscope_core::Inst(row as u32)));
     }
 }
@@ -147,33 +147,6 @@ fn a_newer_or_truncated_trace_says_so() {
     assert!(matches!(newer, Err(TraceError::Newer(99))));
     assert!(Trace::is_trace(&json[..json.len() / 2]));
     assert!(matches!(open_trace(&json[..json.len() / 2]), Err(TraceError::Malformed(_))));
-}
-
-#[test]
-fn every_listed_alternative_is_legal_and_the_allocators_own_choice_follows_its_rule() {
-    let mut tried = 0;
-    for (seed, options) in runs(28).filter(|(_, it)| it.allocator != Algorithm::LinearScan) {
-        let unit = random_unit(seed, &small());
-        let replay = Replay::new(unit.trace(0, &options).unwrap()).unwrap();
-        let (trace, mut recording) = (replay.trace(), unit.record(0, &options).unwrap());
-        for state in (1..=replay.steps()).map(|step| replay.at(step)) {
-            let alternatives = state.alternatives();
-            let is_own = |alternative: &&Alternative| {
-                let (mut allocator, mut recorder) =
-                    (recording.allocator().clone(), Recorder::default());
-                let outcome =
-                    allocator.step(&trace.function, Some(alternative.choice), &mut recorder);
-                assert_eq!(outcome, Ok(true), "seed {seed}, step {}", state.step);
-                recorder.events[0].changes == state.event().unwrap().changes
-            };
-            let own: Vec<_> = alternatives.iter().filter(is_own).collect();
-            let follows = alternatives.is_empty() || own.iter().any(|it| it.follows_rule);
-            assert!(follows, "seed {seed}, step {}", state.step);
-            tried += alternatives.len();
-            recording.step().unwrap();
-        }
-    }
-    assert!(tried > 1000);
 }
 
 #[test]

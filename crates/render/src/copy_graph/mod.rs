@@ -46,13 +46,16 @@ pub fn scene(program: Program, copy: &CopyView, width: f32) -> Scene {
         let moved_to = (0..copy.places.len()).find(|&disc| holds(disc, wanted.value));
         let stays = done || wanted.from == Loc::Constant || holds(first, wanted.value);
         let from = moved_to.filter(|&disc| !stays && disc != to).unwrap_or(first);
-        arrows.push((from, to, wanted.value, done));
+        let is_lost = !stays && moved_to.is_none() && copy.hidden_moves == 0;
+        arrows.push((from, to, wanted.value, done, is_lost));
     }
-    for &(from, to, value, done) in &arrows {
+    for &(from, to, value, done, is_lost) in &arrows {
         let opposed = arrows.iter().any(|other| (other.0, other.1) == (to, from));
         let arrow = scene.arrow(arrangement.arrow(from, to, opposed)).value(value.0);
         if done {
             arrow.dashed(Paint::Faint, 1.2).opacity(0.6);
+        } else if is_lost {
+            arrow.dashed(Paint::Cost, 1.8).tooltip("Its value has been destroyed");
         } else {
             arrow.stroke(Paint::Ink, 1.8);
         }

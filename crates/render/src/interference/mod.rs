@@ -75,6 +75,7 @@ pub fn draw(state: State, graph: &GraphView, options: Options) -> Picture {
 
 fn current_node(state: State, graph: &GraphView) -> Option<Node> {
     let node = match state.decision()? {
+        _ if let Some(piece) = state.asked_piece() => Node::of_piece(piece),
         Decision::Colouring(step) => match **step {
             ColouringStep::Coalesce { kept, .. } if kept.reg().is_none() => kept,
             _ => step.node()?,

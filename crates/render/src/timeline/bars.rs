@@ -33,7 +33,7 @@ impl Window<'_> {
             self.kept_slot(value);
             for bar in &bars {
                 let is_current = match state.decision() {
-                    Some(Decision::Scan(scan)) => scan.piece == bar.id,
+                    Some(Decision::Scan(scan)) if !state.is_asking => scan.piece == bar.id,
                     _ => subjects.contains(&value),
                 };
                 x.into_iter().for_each(|x| self.value_bar(bar, x, is_current));

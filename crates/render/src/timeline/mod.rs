@@ -85,6 +85,9 @@ impl Timeline {
 /// The values that a step is about, the main one first.
 fn subjects(state: State) -> Vec<Value> {
     match state.decision() {
+        _ if state.is_asking => {
+            state.asked_piece().iter().map(|&id| state.piece(id).value).collect()
+        }
         Some(Decision::Link(link)) => match link.outcome {
             LinkOutcome::Hinted { from, to } => vec![from, to],
             _ => vec![link.result, link.input],

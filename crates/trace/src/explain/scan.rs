@@ -226,7 +226,7 @@ impl State<'_> {
     }
 
     /// "12, where x resumes".
-    fn blocked_from(self, pos: Pos, obstacle: Obstacle) -> Text {
+    pub(crate) fn blocked_from(self, pos: Pos, obstacle: Obstacle) -> Text {
         match obstacle.piece() {
             Some(piece) => say!("{}, where {} resumes", pos, self.piece_name(piece)),
             None => say!("{}, where the instruction needs or clobbers it", pos),

@@ -7,7 +7,7 @@ use regscope_core::{Action, Candidate, Obstacle, PieceId, Pos, Reg, ScanDecision
 
 impl State<'_> {
     /// The pieces that are in a register at `pos`.
-    pub(super) fn holders(self, pos: Pos) -> Vec<(Reg, PieceId)> {
+    pub(crate) fn holders(self, pos: Pos) -> Vec<(Reg, PieceId)> {
         let values = self.program().function.values().ids();
         let live = values.filter(|&value| range_at(self.replay.ranges(value), pos).is_some());
         let here =

@@ -12,6 +12,7 @@
 //! No register is set aside. Scratch is any register whose content nobody needs; failing that,
 //! one is parked in a frame slot, and putting it back becomes one more move.
 
+mod chosen;
 mod ledger;
 
 use crate::{Allocation, Edit, Inst, Loc, Machine, Point, Reg, RegSet, Slot, Value, ValueInfo};
@@ -123,6 +124,10 @@ impl ParallelCopy {
         self.moves_left == 0
     }
 
+    pub(crate) fn point(&self) -> Point {
+        self.point
+    }
+
     /// Prepares for another function, whose frame does not have this one's parking slots.
     pub(crate) fn forget_frame(&mut self) {
         if !self.is_done() {
@@ -142,20 +147,7 @@ impl ParallelCopy {
     ) -> (Edit, CopyRule) {
         let ready = self.wanting - self.holding;
         let step = if let Some(&to) = self.ready_memory.front() {
-            let content = self.wanted(to);
-            if content.at.reg().is_some() || content.at == Loc::Constant && content.storable {
-                self.ready_memory.pop_front();
-                self.fill(to)
-            } else {
-                let free = self.free_registers(machine, in_use(self.point));
-                self.through_scratch(
-                    self.cell(to).wants,
-                    CopyRule::Stage,
-                    free,
-                    machine,
-                    allocation,
-                )
-            }
+            self.write_memory(to, machine, allocation, in_use)
         } else if let Some(reg) = ready.iter().find(|&reg| self.may_unblock(reg)) {
             self.fill(Loc::Reg(reg))
         } else if let Some(member) = self.blocked_destination() {
@@ -165,6 +157,24 @@ impl ParallelCopy {
         };
         allocation.edits.push(step.0);
         step
+    }
+
+    /// Makes the first ready move to memory, or else prepares for it.
+    #[inline]
+    fn write_memory(
+        &mut self,
+        to: Loc,
+        machine: &Machine,
+        allocation: &mut Allocation,
+        in_use: impl FnOnce(Point) -> RegSet,
+    ) -> Step {
+        let content = self.wanted(to);
+        if content.at.reg().is_some() || content.at == Loc::Constant && content.storable {
+            self.ready_memory.pop_front();
+            return self.fill(to);
+        }
+        let free = self.free_registers(machine, in_use(self.point));
+        self.through_scratch(self.cell(to).wants, CopyRule::Stage, free, machine, allocation)
     }
 
     #[inline]

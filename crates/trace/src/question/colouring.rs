@@ -1,0 +1,187 @@
+//! What a colouring allocator is asked: which node or move comes next, and which colour.
+
+use super::{Answer, MOST_ANSWERS, Question, all_best};
+use crate::text::{count, say};
+use crate::{GraphView, MoveStatus, NodeStatus, State, Text};
+use regscope_core::{Algorithm, Choice, ColouringStep, MoveId, Node, Reg, RegSet, Selection};
+
+/// The work lists of George and Appel's loop.
+pub(crate) struct WorkLists {
+    pub simplify: Vec<Node>,
+    pub freeze: Vec<Node>,
+    pub spill: Vec<Node>,
+}
+
+impl GraphView<'_> {
+    pub(crate) fn work_lists(&self) -> WorkLists {
+        let (spill, low): (Vec<_>, Vec<_>) =
+            self.present().partition(|&node| self.is_significant(node));
+        let (simplify, freeze) =
+            low.into_iter().partition(|&node| self.open_moves_of(node).next().is_none());
+        WorkLists { simplify, freeze, spill }
+    }
+
+    fn ordered_neighbours(&self, node: Node) -> usize {
+        let is_ordered = |other: &&Node| self[**other].status != NodeStatus::Present;
+        self.neighbours(node).iter().filter(is_ordered).count()
+    }
+
+    /// The nodes that are equally best to remove, or to order, next.
+    fn best_next(&self) -> Vec<Node> {
+        match self.built.replay.algorithm() {
+            Algorithm::Dsatur => all_best(self.present(), |node| self.saturation(node).len()),
+            Algorithm::Chordal => all_best(self.present(), |node| self.ordered_neighbours(node)),
+            _ => match self.work_lists() {
+                lists if !lists.simplify.is_empty() || !lists.freeze.is_empty() => lists.simplify,
+                lists => all_best(lists.spill.into_iter(), |node| {
+                    let gain = self[node].cost.map(|cost| self.degree(node) as f64 / cost as f64);
+                    (gain.map(f64::to_bits), !self[node].is_temporary)
+                }),
+            },
+        }
+    }
+}
+
+impl State<'_> {
+    pub(super) fn colouring_question(self, step: &ColouringStep) -> Option<Question> {
+        let taken = match *step {
+            ColouringStep::Build { .. } => return None,
+            ColouringStep::Select { node, taken, ref selection } => {
+                return Some(self.which_colour(&self.previous().graph()?, node, taken, selection));
+            }
+            ColouringStep::Coalesce { tested, .. } => Choice::Coalesce(tested),
+            ColouringStep::Freeze { node } => Choice::Freeze(node.piece()),
+            ColouringStep::Simplify { node, .. }
+            | ColouringStep::PotentialSpill { node, .. }
+            | ColouringStep::Order { node, .. } => Choice::Next(node.piece()),
+        };
+        Some(what_next(&self.previous().graph()?, taken, &self.just_postponed()))
+    }
+
+    /// The moves that have failed their tests since the graph last changed.
+    fn just_postponed(self) -> Vec<MoveId> {
+        let postponed = |step| match self.replay.at(step).colouring()? {
+            ColouringStep::Coalesce { tested, verdict, .. } if verdict.postpones() => Some(*tested),
+            _ => None,
+        };
+        (0..self.step).rev().map_while(postponed).collect()
+    }
+
+    fn which_colour(
+        self,
+        graph: &GraphView,
+        node: Node,
+        taken: RegSet,
+        selection: &Selection,
+    ) -> Question {
+        let free = graph.colours(node) - taken;
+        let partners = graph.moves_of(node).flat_map(|id| graph.ends(id));
+        let wished: RegSet = partners.filter_map(|end| graph.colour(end)).collect();
+        let name = || graph.name(node);
+        let objection = |place: Option<Reg>| match (place, selection) {
+            (None, _) if graph[node].is_temporary => {
+                Some(say!("{} was made by spilling, and must have a register.", name()))
+            }
+            (None, _) if free.is_empty() => None,
+            (None, _) => Some(say!("The neighbours of {} leave a colour free.", name())),
+            (Some(reg), _) if !free.contains(reg) => {
+                Some(say!("A neighbour of {} has {}.", name(), self.program().reg(reg)))
+            }
+            (Some(reg), Selection::Biased(..)) if !wished.contains(reg) => Some(say!(
+                "{} is free, but so is a colour that would remove a move of {}.",
+                self.program().reg(reg),
+                name()
+            )),
+            _ => None,
+        };
+        let value = self.piece(node.piece()).value;
+        let prompt = say!("Which colour does {} get?", name());
+        self.which_place(prompt, value, selection.reg(), &|_| None, &objection)
+    }
+}
+
+fn what_next(graph: &GraphView, taken: Choice, postponed: &[MoveId]) -> Question {
+    let (lists, algorithm) = (graph.work_lists(), graph.built.replay.algorithm());
+    let may_simplify = !lists.simplify.is_empty();
+    let may_coalesce = !may_simplify && matches!(taken, Choice::Coalesce(_));
+    let best = if may_coalesce { Vec::new() } else { graph.best_next() };
+    let is_greedy = matches!(algorithm, Algorithm::Dsatur | Algorithm::Chordal);
+    let simplify_first = || say!("A node of low degree with no move is left, and that goes first.");
+
+    let next = |node: Node| {
+        let detail = match graph[node].cost {
+            _ if is_greedy => Text::default(),
+            Some(cost) => format!("degree {}, cost {cost}", graph.degree(node)).into(),
+            None => format!("degree {}, cost ∞", graph.degree(node)).into(),
+        };
+        let has_easier = may_simplify || may_coalesce || !lists.freeze.is_empty();
+        let objection = (!best.contains(&node)).then(|| not_next(graph, node, has_easier));
+        Answer { detail, ..Answer::new(Choice::Next(node.piece()), graph.name(node), objection) }
+    };
+    let is_taken = |node: Node| taken == Choice::Next(node.piece());
+    let mut answers: Vec<_> = some_of(graph.present(), &is_taken).map(next).collect();
+
+    let open = graph.move_ids().filter(|&id| graph.move_status(id) == MoveStatus::Open);
+    answers.extend(some_of(open, &|id| taken == Choice::Coalesce(id)).map(|id| {
+        let [to, from] = graph.ends(id).map(|end| graph.name(end));
+        let objection = (!may_coalesce || postponed.contains(&id)).then(|| match may_simplify {
+            true => simplify_first(),
+            false => say!("That move has failed its test, and no degree has fallen enough since."),
+        });
+        Answer::new(Choice::Coalesce(id), say!("test the move {} = {}", to, from), objection)
+    }));
+    let is_taken = |node: Node| taken == Choice::Freeze(node.piece());
+    answers.extend(some_of(lists.freeze.iter().copied(), &is_taken).map(|node| {
+        let objection = (may_simplify || may_coalesce).then(|| match may_simplify {
+            true => simplify_first(),
+            false => say!("A move is still to be tested. Freezing gives up, so it comes later."),
+        });
+        Answer::new(Choice::Freeze(node.piece()), say!("freeze {}", graph.name(node)), objection)
+    }));
+    let prompt = match algorithm {
+        Algorithm::Dsatur => "Which node is coloured next?",
+        Algorithm::Chordal => "Which node is next in the order?",
+        Algorithm::Iterated => "Which node leaves the graph, or which move is dealt with?",
+        _ => "Which node leaves the graph next?",
+    };
+    Question::new(prompt.into(), answers, taken)
+}
+
+/// The first few items, and the one that was taken wherever it stands.
+fn some_of<T: Copy>(
+    items: impl Iterator<Item = T>,
+    is_taken: &dyn Fn(T) -> bool,
+) -> impl Iterator<Item = T> {
+    let kept = items.enumerate().filter(move |&(n, item)| n < MOST_ANSWERS || is_taken(item));
+    kept.map(|(_, item)| item)
+}
+
+/// `has_easier` says whether anything short of a potential spill can be done.
+fn not_next(graph: &GraphView, node: Node, has_easier: bool) -> Text {
+    let (name, degree) = (graph.name(node), graph.degree(node).to_string());
+    match graph.built.replay.algorithm() {
+        Algorithm::Dsatur => say!(
+            "The neighbours of {} have {} among them. Another node is more saturated.",
+            name,
+            count(graph.saturation(node).len(), "colour")
+        ),
+        Algorithm::Chordal => say!(
+            "{} has {} in the order already. Another node has more.",
+            name,
+            count(graph.ordered_neighbours(node), "neighbour")
+        ),
+        _ if !graph.is_significant(node) => {
+            say!("{} has a move that may still be coalesced, so it stays for now.", name)
+        }
+        _ if has_easier => say!(
+            "{} has degree {} with only {}, so it might get none. That risk is taken only when nothing else can be done.",
+            name,
+            degree,
+            count(graph.colours(node).len(), "colour")
+        ),
+        _ => say!(
+            "Every node may spill, so the lowest cost for its degree goes. Another's is lower than that of {}.",
+            name
+        ),
+    }
+}
