@@ -14,7 +14,7 @@ use regscope_trace::{Options, Target};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-const UNDER_PRESSURE: u8 = 6;
+const UNDER_PRESSURE: u8 = 4;
 
 struct Workload {
     name: String,
@@ -28,11 +28,12 @@ impl Workload {
         let is_module = !path.is_dir();
         let name = path.file_stem().unwrap_or_default().to_string_lossy().into();
         let mut workload = Self { name, is_module, instructions: 0, scores: Scores::default() };
-        let (files, language, regs) = match is_module {
-            true => (vec![path.into()], Language::Llvm, 14),
-            false => (programs_in(path)?, Language::Bril, UNDER_PRESSURE),
+        // x86-64 with few registers still passes arguments in others, which regalloc2 refuses.
+        let (files, language, target, regs) = match is_module {
+            true => (vec![path.into()], Language::Llvm, Target::X86_64, 14),
+            false => (programs_in(path)?, Language::Bril, Target::Teaching, UNDER_PRESSURE),
         };
-        let options = Options { target: Target::X86_64, regs, ssa: true, ..Options::default() };
+        let options = Options { target, regs, ssa: true, ..Options::default() };
         for file in files {
             let unit = Unit::read(&std::fs::read_to_string(file)?, language)?;
             for index in 0..unit.module.functions.len() {
