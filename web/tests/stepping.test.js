@@ -102,12 +102,12 @@ visit(
     assert.equal(await page.locator(".phase.current").innerText(), "Allocate");
     await page.locator(`[aria-valuenow="${start + 2}"]`).waitFor();
     await press(page, " ");
-    await page.getByRole("button", { name: "Play" }).waitFor();
+    await page.getByRole("button", { name: "Play", exact: true }).waitFor();
 
     for (let presses = 0; presses < 4; presses++) await page.getByTitle("Speed").click();
     await press(page, " ");
     await page.getByText("✓ checked").waitFor();
-    await page.getByRole("button", { name: "Play" }).waitFor();
+    await page.getByRole("button", { name: "Play", exact: true }).waitFor();
   },
 );
 
