@@ -2,7 +2,7 @@
 # needs a copy unless b dies there. Step through the
 # Two-address phase to see four ways round that, then
 # switch them off in the machine's menu.
-fn mix(p, b, c) {
+fn main(p, b, c) {
   area = b * c        # c dies here: commute
   next = b + 8        # b lives on: lea
   gap = area - b      # move it below the store

@@ -219,9 +219,8 @@ fn a_supplied_choice_is_obeyed_or_refused_with_its_reason() {
     agree(&unit, &other_victim, &["1"]);
     let trace = unit.trace(0, &other_victim).unwrap();
     assert!(trace.result.spilled.iter().any(|&value| trace.listing.values[value].name == "b"));
-    assert!(
-        unit.trace(0, &choosing(Choice::Spill)).unwrap_err().message.contains("needs a register")
-    );
+    let refusal = unit.trace(0, &choosing(Choice::Spill)).unwrap_err().message;
+    assert!(refusal.contains("c must be in a register for"), "{refusal}");
 }
 
 #[test]
