@@ -148,9 +148,17 @@ impl Local {
         let on_stack =
             function.operands(self.inst).iter().filter(|op| op.constraint == Constraint::Stack);
         let phis = function.phis(function.block_of(self.inst)).iter().copied();
+        // Unreachable code may read a value that nothing defines, and so nothing else places.
+        let all = (self.inst == Inst(0)).then(|| function.values().ids()).into_iter().flatten();
+        let never_defined = all.filter(|&value| {
+            let uses = &facts.intervals.uses[value];
+            let is_only_read = !uses.is_empty() && uses.iter().all(|mention| !mention.is_def);
+            is_only_read && !function.values()[value].is_constant()
+        });
         let values: Vec<_> = on_stack
             .map(|op| op.value)
             .chain(phis)
+            .chain(never_defined)
             .filter(|&value| !self.is_pinned[value])
             .collect();
         if !is_forced_step(!values.is_empty(), choice)? {

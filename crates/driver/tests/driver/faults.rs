@@ -221,3 +221,15 @@ fn a_conditional_move_keeps_what_its_destination_held() {
         agree(&unit, &Options { allocator, ..on_x64(4) }, &[c, WIDE, "3", c, "1"]);
     }
 }
+
+#[test]
+fn unreachable_code_may_read_a_variable_that_nothing_assigns() {
+    let text =
+        "fn main(s) {\ngoto done\ndead: s = never + s\nt = also\nprint gone, t\ndone: print s\n}";
+    for allocator in Algorithm::ALL {
+        for (machine, ssa) in [(with_regs(2), false), (with_regs(4), true), (on_x64(4), false)] {
+            let options = Options { allocator, ssa, ..machine };
+            assert_eq!(agree(&read(text), &options, &["7"]), "7\n");
+        }
+    }
+}
