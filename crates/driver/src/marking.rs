@@ -64,7 +64,7 @@ impl Unit {
             Ok(answer) => answer,
             Err(slip) => return Ok(Mark::Slip(slip)),
         };
-        let options = Options { choices: Vec::new(), ..options.clone() };
+        let options = options.without_choices();
         Ok(match self.follow(function, &options, &answer.locations)? {
             Ok(trace) => {
                 let outcome = check_from_the_top(&trace.function, trace.machine, &trace.result);

@@ -27,11 +27,13 @@ impl Unit {
         artefact: Artefact,
     ) -> Result<Vec<u8>, Diagnostic> {
         let entry = entry.map(|name| self.function(Some(name))).transpose()?;
-        let hosted = (self.failures() == Failures::Reported || entry.is_some())
-            .then(|| self.hosted(entry.or(self.module.find_function("main"))));
+        let start = entry.or(self.module.find_function("main"));
+        let hosted =
+            (self.failures() == Failures::Reported || entry.is_some()).then(|| self.hosted(start));
+        let chosen = start.unwrap_or_default();
         let program = match &hosted {
-            Some(hosted) => hosted.program(options, Failures::Reported)?,
-            None => self.program(options, Failures::Ignored)?,
+            Some(hosted) => hosted.program(chosen, options, Failures::Reported)?,
+            None => self.program(chosen, options, Failures::Ignored)?,
         };
         Ok(match artefact {
             Artefact::Object => program.object_file(),
@@ -51,7 +53,7 @@ impl Unit {
             parse_args(entry, args)?;
         }
         let hosted = self.hosted(Some(function));
-        let result = hosted.program(options, Failures::Reported)?.run(args, out)?;
+        let result = hosted.program(function, options, Failures::Reported)?.run(args, out)?;
         Ok(entry.result.map(|_| result))
     }
 
@@ -60,12 +62,19 @@ impl Unit {
         Self { text: String::new(), language: self.language, module }
     }
 
-    fn program(&self, options: &Options, failures: Failures) -> Result<Program<'_>, Diagnostic> {
+    /// The options' choices are for the function `chosen`.
+    fn program(
+        &self,
+        chosen: usize,
+        options: &Options,
+        failures: Failures,
+    ) -> Result<Program<'_>, Diagnostic> {
         let options = Options { target: Target::X86_64, ..options.clone() };
-        let mut allocator = Allocator::default();
+        let (plain, mut allocator) = (options.without_choices(), Allocator::default());
         Program::new(&self.module, |function| {
+            let options = if function == chosen { &options } else { &plain };
             let Allocated { code, allocation } =
-                self.allocate(function, &options, &mut allocator)?;
+                self.allocate(function, options, &mut allocator)?;
             Ok(emit(&self.module, &code.source, &for_x64(code.lowered), &allocation, failures))
         })
     }

@@ -5,7 +5,7 @@ use regscope_core::Allocator;
 use regscope_ir::interp::{Interpreter, Limits};
 use regscope_ir::{Diagnostic, Module, ssa};
 use regscope_trace::Options;
-use std::io::Write;
+use std::io::{Write, sink};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Engine {
@@ -33,15 +33,27 @@ impl Unit {
         if engine == Engine::Native {
             return self.run_natively(function, options, args, out);
         }
-        let module = self.executable(options, engine)?;
-        Interpreter::from_words(&module, function, args, Limits::default())?.run(out)
+        let module = self.executable(function, options, engine)?;
+        let mut interpreter = Interpreter::from_words(&module, function, args, Limits::default())?;
+        interpreter.run(out).map_err(|fault| {
+            // Allocated code knows only the register. The source fails alike, and knows the name.
+            let is_nameless = engine == Engine::Allocated && interpreter.reads_unassigned();
+            let in_source = || self.run(function, options, Engine::Source, args, &mut sink()).err();
+            is_nameless.then(in_source).flatten().unwrap_or(fault)
+        })
     }
 
-    /// The module that the interpreter runs for `engine`.
-    pub fn executable(&self, options: &Options, engine: Engine) -> Result<Module, Diagnostic> {
-        let mut module = self.module.clone();
+    /// The module that the interpreter runs for `engine`. The options' choices are for `chosen`.
+    pub fn executable(
+        &self,
+        chosen: usize,
+        options: &Options,
+        engine: Engine,
+    ) -> Result<Module, Diagnostic> {
+        let (mut module, plain) = (self.module.clone(), options.without_choices());
         let mut allocator = Allocator::default();
         for (index, function) in module.functions.iter_mut().enumerate() {
+            let options = if index == chosen { options } else { &plain };
             match engine {
                 Engine::Source if options.ssa => ssa::convert(function),
                 Engine::Source => {}

@@ -115,6 +115,11 @@ impl Options {
         Self { choices, ..self.clone() }
     }
 
+    /// For another function, or another run: a choice means something only in its own.
+    pub fn without_choices(&self) -> Self {
+        Self { choices: Vec::new(), ..self.clone() }
+    }
+
     #[inline]
     pub fn choice_at(&self, step: usize) -> Option<Choice> {
         let index = self.choices.binary_search_by_key(&step, |&(at, _)| at).ok()?;

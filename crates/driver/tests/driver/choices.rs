@@ -208,3 +208,14 @@ fn a_move_that_has_just_failed_its_test_is_no_right_answer_again() {
     assert!(matches!((first.taken, second.taken), (Choice::Coalesce(_), Choice::Coalesce(_))));
     assert!(second.answer(first.taken).unwrap().objection.is_some());
 }
+
+#[test]
+fn a_choice_is_made_only_in_the_function_that_it_was_for() {
+    let unit =
+        read("fn twice(x) { return x + x }\nfn main(a, b) { print call twice(a * b), a - b }");
+    let own = replay(&unit, &on_x64(5));
+    let early = own.question_after(0).unwrap();
+    let options = on_x64(5).choosing(early, own.at(early).question().map(|it| it.taken));
+    assert!(unit.trace(0, &options).is_err(), "the other function must refuse this choice");
+    assert_eq!(agree(&unit, &options, &["5", "3"]), "30 2\n");
+}

@@ -183,3 +183,11 @@ fn an_interpreters_dispatch_is_repeated_after_each_case() {
     let file = read(&text).compile(None, &on_x64(14), Artefact::Assembly).unwrap();
     assert!(String::from_utf8(file).unwrap().matches("jmp *%r11").count() > 16);
 }
+
+#[test]
+fn a_read_of_an_unassigned_variable_is_reported_under_its_own_name() {
+    let text = "fn main(a) {\nif (a) total = 1\nsum = total\nprint a + sum\n}";
+    let (_, source) = failure(text, Engine::Source, &["0"]);
+    assert_eq!(source.message, "`sum` is read here, but holds no value");
+    assert_eq!(failure(text, Engine::Allocated, &["0"]).1, source);
+}

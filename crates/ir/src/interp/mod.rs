@@ -128,6 +128,11 @@ impl<'m> Interpreter<'m> {
         self.values[self.frame.first_value + var.index()]
     }
 
+    /// Whether the next instruction, which after a fault is the one that failed, lacks an input.
+    pub fn reads_unassigned(&self) -> bool {
+        self.frame.rest[0].args.iter().any(|&arg| self.peek(arg).is_none())
+    }
+
     pub fn steps(&self) -> u64 {
         self.steps
     }
