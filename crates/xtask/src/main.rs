@@ -3,6 +3,7 @@
 mod bench;
 mod browser;
 mod consumers;
+mod fuzz;
 mod offline;
 mod programs;
 mod site;
@@ -30,6 +31,9 @@ Usage: cargo xtask TASK
   c                           Allocate and check Lua, zlib, bzip2 and SQLite; compile and
                               run the first three (needs clang)
   exports                     Hand the exports to Graphviz and pdflatex (needs both)
+  fuzz [TARGET [SECONDS [DIR...]]]
+                              Fuzz every target, or one, for ten minutes each, with more seeds
+                              from each DIR (needs a C++ compiler)
   bench [NAME [ARGS...]]      Run every benchmark, or one: alloc, scale, allocators, read, export,
                               code or page (needs clang)
 
@@ -56,6 +60,7 @@ fn run(args: &[&str]) -> Result<ExitCode> {
         ["corpus", folder] => corpus(folder)?,
         ["c"] => workloads::check().and_then(|()| programs::check())?,
         ["exports"] => consumers::check()?,
+        ["fuzz", ref rest @ ..] => fuzz::run(rest)?,
         ["bench"] => bench::all()?,
         ["bench", name, ref rest @ ..] => bench::one(name, rest)?,
         ["help" | "--help" | "-h"] => println!("{USAGE}"),
@@ -87,7 +92,7 @@ fn lint(site: &Site) -> Result<()> {
     let sh = shell()?;
     tools::need_rust_linters(&sh)?;
     cmd!(sh, "cargo fmt --all --check").run()?;
-    cmd!(sh, "cargo clippy --all-targets -- -D warnings").run()?;
+    cmd!(sh, "cargo clippy --all-targets --features regscope-fuzz/entry -- -D warnings").run()?;
     site.clippy()?;
     browser::lint()
 }
