@@ -4,7 +4,7 @@
 const worker = /** @type {ServiceWorkerGlobalScope} */ (/** @type {unknown} */ (self));
 
 /**
- * `cargo xtask site` fills this in. Browsers install the worker again when its bytes change.
+ * web/builder fills this in. Browsers install the worker again when its bytes change.
  * @type {{id: string, files: string[]}}
  */
 const RELEASE = { id: "", files: [] };

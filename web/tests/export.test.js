@@ -62,15 +62,11 @@ visit("each export equals the command line's, and is fetched only when asked for
 visit("Chromium opens an SVG alone, with its fonts and with names as text", async (page) => {
   await openFile(page, "awkward.json", awkward);
   const svg = await download(page, "SVG");
-  const address = await page.evaluate(
-    (svg) => URL.createObjectURL(new Blob([svg], { type: "image/svg+xml" })),
-    svg,
+  const alone = await page.context().newPage();
+  await alone.route("**/alone.svg", (it) =>
+    it.fulfill({ contentType: "image/svg+xml", body: svg }),
   );
-  const [alone] = await Promise.all([
-    page.waitForEvent("popup"),
-    page.evaluate((address) => void window.open(address), address),
-  ]);
-  await alone.waitForLoadState();
+  await alone.goto(new URL("alone.svg", page.url()).href);
   const { text, fonts } = await alone.evaluate(async () => ({
     text: [...document.querySelectorAll("text")].map((line) => line.textContent).join(" "),
     fonts: [...(await document.fonts.ready)].map((font) => font.status),

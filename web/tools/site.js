@@ -1,6 +1,7 @@
 // Serves the built page from a sub-folder on loopback, and opens it in Chromium.
 
 import { once } from "node:events";
+import { existsSync } from "node:fs";
 import { createServer } from "node:http";
 import { fileURLToPath } from "node:url";
 import { chromium } from "playwright-core";
@@ -12,11 +13,15 @@ import sirv from "sirv";
 const FOLDER = "/course/regscope";
 export const DIST = fileURLToPath(new URL("../../dist", import.meta.url));
 
-/** Starts the server. */
+/** Starts the server. `requests` lists the addresses that it is asked for. */
 export async function serve(folder = DIST) {
+  if (!existsSync(folder)) throw new Error("there is no dist/: run `cargo xtask site` first");
+  /** @type {string[]} */
+  const requests = [];
   const files = sirv(folder, { dev: true });
   let isReachable = true;
   const server = createServer((request, response) => {
+    requests.push(request.url ?? "");
     if (!isReachable) return void request.socket.destroy();
     if (!request.url?.startsWith(`${FOLDER}/`)) return void response.writeHead(404).end();
     request.url = request.url.slice(FOLDER.length);
@@ -25,6 +30,7 @@ export async function serve(folder = DIST) {
   await once(server.listen(0, "127.0.0.1"), "listening");
   return {
     url: `http://127.0.0.1:${/** @type {AddressInfo} */ (server.address()).port}${FOLDER}/`,
+    requests,
     /** @param {boolean} reachable */
     setReachable(reachable) {
       isReachable = reachable;
@@ -35,12 +41,19 @@ export async function serve(folder = DIST) {
 
 /** Starts the server and the browser. */
 export async function startSite(folder = DIST) {
-  const { url, setReachable, stop } = await serve(folder);
+  const server = await serve(folder);
+  const { visit, stop } = await startBrowser(server.url);
+  return { ...server, visit, stop: () => stop().then(server.stop) };
+}
+
+/**
+ * Starts a browser for the page at `url`.
+ * @param {string} url
+ */
+export async function startBrowser(url) {
   const browser = await chromium.launch({ executablePath: process.env.CHROMIUM });
 
   return {
-    setReachable,
-
     /**
      * Opens the page as a new visitor. Whatever goes wrong in it is added to `problems`.
      * @param {BrowserContextOptions} options
@@ -66,10 +79,7 @@ export async function startSite(folder = DIST) {
       return { page, problems };
     },
 
-    async stop() {
-      await browser.close();
-      stop();
-    },
+    stop: () => browser.close(),
   };
 }
 

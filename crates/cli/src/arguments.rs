@@ -19,6 +19,13 @@ pub struct Arguments {
 
 #[derive(Subcommand)]
 pub enum Command {
+    /// Serve the page, to this computer only
+    #[command(after_help = "Example: regscope serve --port 3000")]
+    Serve {
+        /// The port, or 0 for any free one
+        #[arg(long, value_name = "P", default_value_t = regscope_serve::DEFAULT_PORT)]
+        port: u16,
+    },
     /// Print the allocated program and its figures
     #[command(after_help = "Example: regscope alloc gcd.tac --regs 2")]
     Alloc {

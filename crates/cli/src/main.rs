@@ -6,6 +6,7 @@ mod check;
 mod exercise;
 mod input;
 mod output;
+mod serve;
 mod trace;
 
 use arguments::{Arguments, Command, ProgramArguments};
@@ -20,6 +21,7 @@ use std::process::ExitCode;
 fn main() -> ExitCode {
     let mut out = BufWriter::new(io::stdout().lock());
     let outcome = match Arguments::parse().command {
+        Command::Serve { port } => serve::serve(port),
         Command::Alloc { program, iloc: true, .. } => alloc::iloc(&program, &mut out),
         Command::Alloc { program, json, .. } => alloc::alloc(&program, json, &mut out),
         Command::Run { program, engine, args } => run(&program, engine, &args, &mut out),

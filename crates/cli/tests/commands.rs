@@ -2,6 +2,8 @@
 
 #[path = "commands/marking.rs"]
 mod marking;
+#[path = "commands/serve.rs"]
+mod serve;
 #[path = "commands/trace.rs"]
 mod trace;
 

@@ -1,6 +1,6 @@
 //! Runs what drives the page in a browser: the tests in `web/tests`, and screenshots.
 
-use anyhow::{Result, ensure};
+use anyhow::Result;
 use xshell::{Shell, cmd};
 
 use crate::tools;
@@ -35,7 +35,6 @@ pub fn tool(name: &str, args: &[&str]) -> Result<()> {
 
 fn browser_shell() -> Result<Shell> {
     let sh = node_shell()?;
-    ensure!(sh.path_exists("../dist/index.html"), "dist/ is empty: run `cargo xtask site` first");
     tools::need_chromium(&sh)?;
     Ok(sh)
 }

@@ -3,14 +3,15 @@
 mod bench;
 mod browser;
 mod consumers;
+mod dist;
 mod fuzz;
-mod offline;
+mod installs;
 mod programs;
 mod site;
 mod tools;
 mod workloads;
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use anyhow::Result;
@@ -21,8 +22,10 @@ use site::{Profile, Site};
 const USAGE: &str = "\
 Usage: cargo xtask TASK
 
-  serve [--dev] [--port P]    Build the page, serve it on loopback and rebuild on changes
+  serve [--dev] [--port P]    Build the page and serve it on loopback; --dev rebuilds on changes
   site [--dev]                Build the page into dist/
+  dist                        Do that, and pack the program and the site in target/dist/
+  installs [archive | git]    Install from that archive and from Git, and step the served page
   test                        Run every check, browser tests included
   lint                        Run only the formatters, linters and type checker
   browser [FILE...]           Run only the browser tests, on the page now in dist/
@@ -49,10 +52,15 @@ fn main() -> ExitCode {
 
 fn run(args: &[&str]) -> Result<ExitCode> {
     match *args {
-        ["serve", "--dev", ref rest @ ..] => Site::set_up()?.serve(Profile::Dev, rest)?,
-        ["serve", ref rest @ ..] => Site::set_up()?.serve(Profile::Release, rest)?,
-        ["site", "--dev"] => Site::set_up()?.build(Profile::Dev)?,
-        ["site"] => Site::set_up()?.build(Profile::Release)?,
+        ["serve", "--dev", ref rest @ ..] => Site::set_up()?.watch(rest)?,
+        ["serve"] => Site::set_up()?.serve(None)?,
+        ["serve", "--port", port] => Site::set_up()?.serve(Some(port))?,
+        ["site", "--dev"] => drop(Site::set_up()?.build(Profile::Dev)?),
+        ["site"] => drop(Site::set_up()?.build(Profile::Release)?),
+        ["dist"] => drop(dist::build()?),
+        ["installs"] => installs::from_archive().and_then(|()| installs::from_git())?,
+        ["installs", "archive"] => installs::from_archive()?,
+        ["installs", "git"] => installs::from_git()?,
         ["test"] => test()?,
         ["lint"] => lint(&Site::set_up()?)?,
         ["browser", ref files @ ..] => browser::test(files)?,
@@ -79,11 +87,16 @@ fn shell() -> Result<Shell> {
     Ok(sh)
 }
 
+fn target_folder(sh: &Shell) -> PathBuf {
+    sh.current_dir().join(sh.var_os("CARGO_TARGET_DIR").unwrap_or("target".into()))
+}
+
 fn test() -> Result<()> {
     let site = Site::set_up()?;
     lint(&site)?;
     let sh = shell()?;
     cmd!(sh, "cargo test").run()?;
+    site.test_builder()?;
     site.build(Profile::Release)?;
     browser::test(&[])
 }

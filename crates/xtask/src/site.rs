@@ -1,68 +1,76 @@
-//! Builds and serves the page with Trunk.
+//! Builds and serves the page.
 
-use anyhow::Result;
+use std::path::PathBuf;
+
+use anyhow::{Context, Result};
+use regscope_serve::{DEFAULT_PORT, Server};
+use walkdir::WalkDir;
 use xshell::{Shell, cmd};
 
 use crate::tools::{self, WASM_TARGET};
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub enum Profile {
     Dev,
     Release,
 }
 
-impl Profile {
-    fn trunk_flags(self) -> &'static [&'static str] {
-        match self {
-            Profile::Dev => &[],
-            Profile::Release => &["--release", "--cargo-profile", "site"],
-        }
-    }
-}
-
 /// A shell in which the page can be built.
 pub struct Site {
-    sh: Shell,
+    pub sh: Shell,
+    target: PathBuf,
 }
 
 impl Site {
     pub fn set_up() -> Result<Site> {
         let sh = crate::shell()?;
-        tools::need_wasm_toolchain(&sh)?;
+        tools::need_wasm_target(&sh)?;
         // The wasm compiler may be another version than the native one, and in one folder each
         // would discard the other's work.
-        let target = sh.var_os("CARGO_TARGET_DIR").unwrap_or("target".into());
-        sh.set_var("CARGO_TARGET_DIR", sh.current_dir().join(target).join("wasm"));
-        // Trunk refuses the usual `NO_COLOR=1`.
-        if sh.var_os("NO_COLOR").is_some() {
-            sh.set_var("NO_COLOR", "true");
+        let target = crate::target_folder(&sh).join("wasm");
+        sh.set_var("CARGO_TARGET_DIR", &target);
+        Ok(Site { sh, target })
+    }
+
+    /// Gives the folder of the result.
+    pub fn build(&self, profile: Profile) -> Result<PathBuf> {
+        let (target, dev) = (&self.target, (profile == Profile::Dev).then_some("--dev"));
+        cmd!(self.sh, "cargo run --package regscope-builder -- {target} dist {dev...}").run()?;
+        Ok(self.sh.current_dir().join("dist"))
+    }
+
+    /// Serves the page as it is shipped.
+    pub fn serve(&self, port: Option<&str>) -> Result<()> {
+        let port = port.map_or(Ok(DEFAULT_PORT), str::parse).context("--port takes 0 to 65535")?;
+        let (folder, mut files) = (self.build(Profile::Release)?, Vec::new());
+        for entry in WalkDir::new(&folder) {
+            let path = entry?.into_path();
+            if path.is_file() {
+                let name = path.strip_prefix(&folder)?.to_string_lossy().into_owned();
+                files.push((name, self.sh.read_binary_file(&path)?));
+            }
         }
-        Ok(Site { sh })
+        Ok(Server::bind(files, port)?.run()?)
     }
 
-    pub fn build(&self, profile: Profile) -> Result<()> {
-        let flags = profile.trunk_flags();
-        cmd!(self.sh, "trunk build {flags...}").run()?;
-        crate::offline::stamp(&self.sh.current_dir().join("dist"))
-    }
-
-    pub fn serve(&self, profile: Profile, trunk_args: &[&str]) -> Result<()> {
-        let flags = profile.trunk_flags();
-        Ok(cmd!(self.sh, "trunk serve {flags...} {trunk_args...}").run()?)
+    /// Serves an unoptimised page, which Trunk builds again on each change.
+    pub fn watch(&self, trunk_args: &[&str]) -> Result<()> {
+        tools::need_trunk(&self.sh)?;
+        // Trunk refuses the usual `NO_COLOR=1`.
+        if self.sh.var_os("NO_COLOR").is_some() {
+            self.sh.set_var("NO_COLOR", "true");
+        }
+        Ok(cmd!(self.sh, "trunk serve {trunk_args...}").run()?)
     }
 
     pub fn clippy(&self) -> Result<()> {
-        let scope = [
-            "-p",
-            "regscope-web",
-            "-p",
-            "regscope-exporter",
-            "-p",
-            "regscope-lesson-reader",
-            "--target",
-            WASM_TARGET,
-            "--all-targets",
-        ];
-        Ok(cmd!(self.sh, "cargo clippy {scope...} -- -D warnings").run()?)
+        let deny = ["--all-targets", "--", "-D", "warnings"];
+        let page = ["-pregscope-web", "-pregscope-exporter", "-pregscope-lesson-reader"];
+        cmd!(self.sh, "cargo clippy {page...} --target {WASM_TARGET} {deny...}").run()?;
+        Ok(cmd!(self.sh, "cargo clippy --package regscope-builder {deny...}").run()?)
+    }
+
+    pub fn test_builder(&self) -> Result<()> {
+        Ok(cmd!(self.sh, "cargo test --package regscope-builder").run()?)
     }
 }

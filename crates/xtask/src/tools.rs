@@ -29,15 +29,19 @@ pub fn announce(what: &str, source: &str) {
     eprintln!("xtask: installing {what} from {source}");
 }
 
-/// A compiler for wasm, Trunk, and the wasm-bindgen program that matches `Cargo.lock`.
-pub fn need_wasm_toolchain(sh: &Shell) -> Result<()> {
-    let wasm_bindgen = locked_version(sh, "wasm-bindgen")?;
-    if !version_of(sh, "wasm-bindgen").ends_with(&format!(" {wasm_bindgen}")) {
-        cargo_install(sh, "wasm-bindgen-cli", "wasm-bindgen", &wasm_bindgen)?;
-    }
+pub fn need_wasm_target(sh: &Shell) -> Result<()> {
     if !from_conda(sh, &CONDA_RUST, has_wasm_target)? {
         announce("Rust's wasm target", "rustup");
         cmd!(sh, "rustup target add {WASM_TARGET}").run()?;
+    }
+    Ok(())
+}
+
+/// Trunk, and the wasm-bindgen program that matches `Cargo.lock`.
+pub fn need_trunk(sh: &Shell) -> Result<()> {
+    let wasm_bindgen = locked_version(sh, "wasm-bindgen")?;
+    if !version_of(sh, "wasm-bindgen").ends_with(&format!(" {wasm_bindgen}")) {
+        cargo_install(sh, "wasm-bindgen-cli", "wasm-bindgen", &wasm_bindgen)?;
     }
     let trunk = format!("trunk={TRUNK_VERSION}");
     if !from_conda(sh, &[&trunk], |sh| version_of(sh, "trunk").starts_with("trunk 0.21."))? {

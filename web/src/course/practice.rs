@@ -171,10 +171,14 @@ fn ask(app: App, state: State, practice: &Practice, width: f32) -> Option<AnyVie
     let graph =
         asked.copy().and(state.copy()).map(|copy| copy_graph(state.program(), &copy, width));
     let subject = state.asked_piece().map(|piece| state.piece(piece).value.0 as usize);
-    let mark = subject.map(|value| format!("main > section {}", crate::pointer::marking(value)));
+    if let Some(value) = subject {
+        crate::style::add_while_shown(&format!(
+            "main > section {}",
+            crate::pointer::marking(value)
+        ));
+    }
     let give_up = Box::new(move || app.change_practice(&Practice::give_up));
     let view = view! {
-        <style>{mark}</style>
         {heading(format!("Practice · question {}", practice.answered + 1), prompt)}
         {(!givens.is_empty()).then(|| paragraph("reason", Text::join(givens, " ")))}
         {graph}
