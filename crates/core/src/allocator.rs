@@ -2,7 +2,7 @@
 
 mod follow;
 
-use crate::analysis::{Facts, Intervals, Liveness};
+use crate::analysis::{Facts, Intervals, Liveness, Mentions};
 use crate::colouring::Colouring;
 use crate::linear_scan::LinearScan;
 use crate::local::Local;
@@ -57,6 +57,7 @@ pub struct Allocator {
     settings: Settings,
     phase: Phase,
     loops: Loops,
+    mentions: Mentions,
     liveness: Liveness,
     intervals: Intervals,
     pieces: Pieces,
@@ -140,18 +141,30 @@ impl Allocator {
         if choice.is_some() && self.has_forced_step() {
             return Err(Refusal::NotAnAlternative.into());
         }
-        let Self { machine, loops, liveness, intervals, pieces, placement, allocation, .. } = self;
-        let facts = Facts { function, machine, loops, intervals };
+        let Self {
+            machine,
+            loops,
+            mentions,
+            liveness,
+            intervals,
+            pieces,
+            placement,
+            allocation,
+            ..
+        } = self;
+        let facts = Facts { function, machine, loops, mentions, intervals };
         match self.phase {
             Phase::Loops => {
                 loops.find(function);
                 observer.decided(|| Decision::Loops(loops.all().to_vec()));
                 self.begin_next_phase(function).map(|()| true)
             }
-            Phase::Liveness => pace.run(|| Ok(liveness.step(function, observer))),
-            Phase::Intervals => pace.run(|| Ok(intervals.step(function, liveness, observer))),
+            Phase::Liveness => pace.run(|| Ok(liveness.step(function, mentions, observer))),
+            Phase::Intervals => {
+                pace.run(|| Ok(intervals.step(function, mentions, liveness, observer)))
+            }
             Phase::Hints => pace.run(|| Ok(self.linear_scan.hints.step(intervals, observer))),
-            Phase::Scan => pace.run(|| self.linear_scan.step(facts, pieces, choice, observer)),
+            Phase::Scan => pace.run(|| self.linear_scan.step(&facts, pieces, choice, observer)),
             Phase::Local => self.local.step(facts, pieces, choice, observer),
             Phase::Poletto => self.poletto.step(facts, pieces, choice, observer),
             Phase::Colouring => self.colouring.step(facts, pieces, choice, observer),
@@ -181,29 +194,39 @@ impl Allocator {
     }
 
     fn begin_next_phase(&mut self, function: &Function) -> Result<(), Error> {
-        let Self { machine, loops, liveness, intervals, pieces, placement, allocation, .. } = self;
-        let facts = Facts { function, machine, loops, intervals };
+        let Self {
+            machine,
+            loops,
+            mentions,
+            liveness,
+            intervals,
+            pieces,
+            placement,
+            allocation,
+            ..
+        } = self;
+        let facts = Facts { function, machine, loops, mentions, intervals };
         self.phase = match self.phase {
             Phase::Loops => {
-                intervals.list_mentions(function);
-                liveness.start(function, intervals);
+                mentions.list(function);
+                liveness.start(function, mentions);
                 Phase::Liveness
             }
             Phase::Liveness => {
-                if let Some(value) = liveness.live_in(Function::ENTRY).min() {
+                if let Some(value) = liveness.live_in(mentions, Function::ENTRY).min() {
                     return Err(Error::Undefined(value));
                 }
                 intervals.start(function);
                 Phase::Intervals
             }
             Phase::Intervals => {
-                intervals.reserve_pinned(function)?;
-                let facts = Facts { function, machine, loops, intervals };
+                mentions.fixed.add_pinned(function, intervals)?;
+                let facts = Facts { function, machine, loops, mentions, intervals };
                 require_registers(facts)?;
                 pieces.start(function, intervals);
                 match self.algorithm {
                     Algorithm::LinearScan => {
-                        self.linear_scan.hints.start(facts, pieces);
+                        self.linear_scan.hints.start(facts);
                         Phase::Hints
                     }
                     Algorithm::Local => {
@@ -234,8 +257,7 @@ impl Allocator {
                 Phase::Slots
             }
             Phase::Slots => {
-                placement.locate_operands(facts, &mut allocation.operands);
-                self.copies.start(facts, placement, &self.stores.placed);
+                self.copies.start(facts, placement, &self.stores.placed, allocation);
                 Phase::Copies
             }
             Phase::Copies | Phase::Done => Phase::Done,
@@ -268,7 +290,10 @@ impl Allocator {
 
     /// What liveness has found so far. Empty before the first step.
     pub fn live_in(&self, block: Block) -> impl Iterator<Item = Value> {
-        (self.phase != Phase::Loops).then(|| self.liveness.live_in(block)).into_iter().flatten()
+        (self.phase != Phase::Loops)
+            .then(|| self.liveness.live_in(&self.mentions, block))
+            .into_iter()
+            .flatten()
     }
 
     /// All pieces, once the intervals are built.
@@ -279,7 +304,7 @@ impl Allocator {
 
     /// The value's ranges, once the intervals are built.
     pub fn ranges(&self, value: Value) -> Option<&[Range]> {
-        self.pieces().map(|_| &self.intervals.ranges[value])
+        self.pieces().map(|_| self.intervals.ranges(value))
     }
 
     /// Linear scan's work lists, while it runs.

@@ -26,6 +26,8 @@ pub enum Decision {
     Link(Link),
     /// Linear scan dealt with one piece.
     Scan(Box<ScanDecision>),
+    /// Linear scan sent a value to memory during a loop that never uses it.
+    Idle { value: Value, header: Block },
     /// The local allocator changed its register file.
     Local(Box<LocalStep>),
     /// A step of Poletto and Sarkar's scan.

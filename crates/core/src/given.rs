@@ -35,7 +35,7 @@ struct Planner<'a> {
 pub(crate) fn plan(facts: Facts, given: &Groups<Value, Stay>) -> Vec<(Value, Vec<Stay>)> {
     let values = facts.function.values();
     let mut reserved = vec![RegSet::EMPTY; 4 * facts.function.insts().len()];
-    facts.intervals.reserved.iter().for_each(|fixed| reserved[fixed.pos.index()] |= fixed.regs);
+    facts.mentions.fixed.all.iter().for_each(|fixed| reserved[fixed.pos.index()] |= fixed.regs);
     let mut planner = Planner {
         facts,
         stays: IndexVec::filled(values.len(), BTreeMap::new()),
@@ -45,13 +45,13 @@ pub(crate) fn plan(facts: Facts, given: &Groups<Value, Stay>) -> Vec<(Value, Vec
         held: PerReg::default(),
     };
     let is_open =
-        |&v: &Value| !facts.intervals.ranges[v].is_empty() && values[v].pinned().is_none();
+        |&v: &Value| !facts.intervals.ranges(v).is_empty() && values[v].pinned().is_none();
     let mut live: Vec<_> = values.ids().filter(is_open).collect();
     live.sort_by_key(|&value| facts.intervals.span(value).start);
     let (stated, others): (Vec<_>, Vec<_>) = live.iter().partition(|&&v| !given[v].is_empty());
     stated.into_iter().for_each(|value| planner.settle(value, &given[value]));
     for value in others {
-        let free = planner.free(value, &facts.intervals.ranges[value]).first();
+        let free = planner.free(value, facts.intervals.ranges(value)).first();
         planner
             .settle(value, &[Stay { from: Pos(0), place: free.map_or(Place::Memory, Place::Reg) }]);
     }
@@ -78,7 +78,7 @@ impl Planner<'_> {
         let ends = pieces.iter().skip(1).map(|stay| stay.from).chain([Pos::NEVER]);
         for (stay, end) in pieces.iter().zip(ends) {
             let Some(reg) = stay.place.reg() else { continue };
-            for range in (Range { start: stay.from, end }).clip(&self.facts.intervals.ranges[value])
+            for range in (Range { start: stay.from, end }).clip(self.facts.intervals.ranges(value))
             {
                 self.take(reg, range);
                 self.to_come[reg].push((range, value));
@@ -174,7 +174,7 @@ impl Planner<'_> {
 
     /// The value's stays, cut down to those that are live somewhere and change its place.
     fn pieces(&self, value: Value) -> Vec<Stay> {
-        let ranges = &self.facts.intervals.ranges[value];
+        let ranges = self.facts.intervals.ranges(value);
         let mut pieces: Vec<Stay> = Vec::new();
         for (&from, &place) in &self.stays[value] {
             let Some(next) = ending_after(ranges, from).first() else { break };

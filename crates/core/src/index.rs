@@ -66,6 +66,14 @@ impl Span {
         Self { start: start as u32, end: end as u32 }
     }
 
+    /// Empties the spans and sets them apart, each with room to grow to its old end. Gives the
+    /// room of all.
+    #[inline]
+    pub fn line_up<'a>(spans: impl Iterator<Item = &'a mut Self>) -> usize {
+        let place = |start, span| start + std::mem::replace(span, Self { start, end: start }).end;
+        spans.fold(0, place) as usize
+    }
+
     #[inline]
     pub fn range(self) -> std::ops::Range<usize> {
         self.start as usize..self.end as usize
@@ -169,53 +177,23 @@ pub struct Groups<I, T> {
 }
 
 impl<I: Id, T: Copy> Groups<I, T> {
-    /// Sorts `pairs` by key in linear time. Each list ends up in the reverse of the given order.
-    pub fn fill_reversed(&mut self, keys: usize, pairs: &[(I, T)]) {
-        self.clear(keys);
-        let Some(&(_, filler)) = pairs.first() else { return };
-        pairs.iter().for_each(|&(key, _)| self.count(key));
-        self.make_room(filler);
-        for &(key, item) in pairs {
-            self.prepend(key, item);
-        }
-    }
-
-    /// Empties all lists. To fill them, `count` each item, `make_room`, and `prepend` each item.
-    pub(crate) fn clear(&mut self, keys: usize) {
-        self.spans.reset(keys, Span::default());
-    }
-
-    #[inline]
-    pub(crate) fn count(&mut self, key: I) {
-        self.spans[key].end += 1;
-    }
-
-    pub(crate) fn make_room(&mut self, filler: T) {
-        let mut total = 0;
-        for span in self.spans.iter_mut() {
-            total += span.end;
-            *span = Span { start: total, end: total };
-        }
-        self.items.resize(self.items.len().max(total as usize), filler);
-    }
-
-    /// Gives the key's list so far.
-    #[inline]
-    pub(crate) fn prepend(&mut self, key: I, item: T) -> &mut [T] {
-        let span = &mut self.spans[key];
-        span.start -= 1;
-        let list = &mut self.items[span.range()];
-        list[0] = item;
-        list
-    }
-
     /// Groups `pairs` by key, keeping their order.
     pub fn collect(keys: usize, pairs: impl IntoIterator<Item = (I, T)>) -> Self {
-        let mut pairs: Vec<_> = pairs.into_iter().collect();
-        pairs.reverse();
         let mut groups = Self::default();
-        groups.fill_reversed(keys, &pairs);
+        groups.fill(keys, &pairs.into_iter().collect::<Vec<_>>());
         groups
+    }
+
+    /// As [`Self::collect`], but keeping the memory.
+    pub fn fill(&mut self, keys: usize, pairs: &[(I, T)]) {
+        self.spans.reset(keys, Span::default());
+        let Some(&(_, filler)) = pairs.first() else { return };
+        pairs.iter().for_each(|&(key, _)| self.spans[key].end += 1);
+        self.items.resize(Span::line_up(self.spans.iter_mut()), filler);
+        for &(key, item) in pairs {
+            self.items[self.spans[key].end as usize] = item;
+            self.spans[key].end += 1;
+        }
     }
 }
 

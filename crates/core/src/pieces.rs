@@ -46,15 +46,18 @@ pub struct Pieces {
     pieces: IndexVec<PieceId, Piece>,
     /// The next piece of the same value.
     next: IndexVec<PieceId, Option<PieceId>>,
+    /// The pieces that were ever put in memory.
+    spilled: Vec<PieceId>,
 }
 
 impl Pieces {
     /// Gives each value one piece, which is empty if the value is never live. Only the pieces of
     /// pinned values are decided.
     pub(crate) fn start(&mut self, function: &Function, intervals: &Intervals) {
-        let whole = |value| Piece { value, span: intervals.span(value), place: Place::Undecided };
+        let whole = |(value, span)| Piece { value, span, place: Place::Undecided };
         self.pieces.clear();
-        self.pieces.extend(function.values().ids().map(whole));
+        self.spilled.clear();
+        self.pieces.extend(intervals.spans().map(whole));
         self.next.reset(self.pieces.len(), None);
         for &(value, reg) in function.pinned() {
             self.pieces[Self::first(value)].place = Place::Reg(reg);
@@ -71,19 +74,27 @@ impl Pieces {
     }
 
     #[inline]
-    pub(crate) fn is_split(&self, value: Value) -> bool {
-        self.next[Self::first(value)].is_some()
+    pub(crate) fn has_tail(&self, id: PieceId) -> bool {
+        self.next[id].is_some()
     }
 
-    /// The value's pieces, in order of position.
+    /// The pieces in memory, some perhaps twice.
+    pub(crate) fn in_memory(&self) -> impl Iterator<Item = &Piece> {
+        self.spilled.iter().map(|&id| &self[id]).filter(|piece| piece.place == Place::Memory)
+    }
+
+    /// This piece and the later ones of its value, in order of position.
     #[inline]
-    pub(crate) fn of(&self, value: Value) -> impl Iterator<Item = Piece> {
-        std::iter::successors(Some(Self::first(value)), |&id| self.next[id]).map(|id| self[id])
+    pub(crate) fn starting_with(&self, first: PieceId) -> impl Iterator<Item = Piece> {
+        std::iter::successors(Some(first), |&id| self.next[id]).map(|id| self[id])
     }
 
     #[inline]
     pub(crate) fn assign(&mut self, id: PieceId, place: Place, observer: &mut impl Observer) {
         self.pieces[id].place = place;
+        if place == Place::Memory {
+            self.spilled.push(id);
+        }
         observer.changed(id, self.pieces[id]);
     }
 
@@ -98,7 +109,7 @@ impl Pieces {
     ) -> PieceId {
         let Piece { value, span, .. } = self.pieces[id];
         debug_assert!(span.start < at && at < span.end);
-        let ranges = &intervals.ranges[value];
+        let ranges = intervals.ranges(value);
         let later = ending_after(ranges, at);
         let (head_end, tail_start) = match later[0].start {
             start if start < at => (at, at),
@@ -113,9 +124,6 @@ impl Pieces {
         observer.changed(tail, self.pieces[tail]);
         tail
     }
-}
-
-impl Pieces {
     /// Gives `place` to the live `range`, which lies within `from` or a later piece of its value.
     /// What is cut off on either side keeps its place.
     pub(crate) fn carve(

@@ -57,7 +57,7 @@ pub(crate) struct Poletto {
 impl Poletto {
     pub fn start(&mut self, Facts { function, intervals, .. }: Facts) {
         let is_scanned = |&value: &Value| {
-            !intervals.ranges[value].is_empty() && function.values()[value].pinned().is_none()
+            !intervals.ranges(value).is_empty() && function.values()[value].pinned().is_none()
         };
         let mut values: Vec<_> = function.values().ids().filter(is_scanned).collect();
         values.sort_by_key(|&value| intervals.span(value).start);
@@ -161,7 +161,7 @@ impl Poletto {
 
     /// Where an instruction first takes `reg` within `span`.
     fn fixed_within(&mut self, facts: Facts, reg: Reg, span: Range) -> Option<crate::Pos> {
-        let ahead = &facts.intervals.reserved[self.next_fixed[reg]..];
+        let ahead = &facts.mentions.fixed.all[self.next_fixed[reg]..];
         let behind =
             ahead.iter().take_while(|f| f.pos < span.start || !f.regs.contains(reg)).count();
         self.next_fixed[reg] += behind;

@@ -25,16 +25,16 @@ pub(crate) fn weighted_mentions(Facts { function, loops, .. }: Facts) -> IndexVe
 /// Where a spilled value must be in a register, in order. A result stays until it is stored.
 pub(crate) fn temporaries(facts: Facts<'_>, value: Value) -> impl Iterator<Item = Range> {
     let mut needs =
-        facts.intervals.uses[value].iter().filter(|use_| use_.needs_register).peekable();
+        facts.mentions.uses(value).iter().filter(|use_| use_.needs_register()).peekable();
     std::iter::from_fn(move || {
         let first = needs.next()?;
         let inst = first.pos.inst();
         let mut last = first.pos;
-        while let Some(again) = needs.next_if(|next| next.pos.inst() == inst && !next.is_def) {
+        while let Some(again) = needs.next_if(|next| next.pos.inst() == inst && !next.is_def()) {
             last = again.pos;
         }
-        let live = range_at(&facts.intervals.ranges[value], first.pos)?;
-        let end = if first.is_def { inst.next().reads().min(live.end) } else { last.next() };
+        let live = range_at(facts.intervals.ranges(value), first.pos)?;
+        let end = if first.is_def() { inst.next().reads().min(live.end) } else { last.next() };
         Some(Range { start: first.pos, end })
     })
 }
@@ -58,9 +58,8 @@ pub(crate) fn rewrite<O: Observer>(
 
 /// The registers that instructions and named registers take somewhere in a short range.
 pub(crate) fn reserved_within(facts: Facts, range: Range) -> RegSet {
-    let reserved = &facts.intervals.reserved;
-    let from_start = &reserved[reserved.partition_point(|fixed| fixed.pos < range.start)..];
-    let within = from_start.iter().take_while(|fixed| fixed.pos < range.end);
+    let ahead = facts.mentions.fixed.from(range.start).iter();
+    let within = ahead.take_while(|fixed| fixed.pos < range.end);
     within.fold(RegSet::EMPTY, |all, fixed| all | fixed.regs)
 }
 
@@ -94,7 +93,7 @@ pub(crate) fn lend(
         let here = loans.iter().rev().take_while(|loan| loan.range.start.inst() == inst);
         let lent = here.filter(|loan| loan.range.overlaps(range)).map(|loan| loan.reg);
         let free = allowed - lent.collect();
-        let unreserved = free - facts.intervals.ever_reserved;
+        let unreserved = free - facts.mentions.fixed.ever;
         let reg = (free & *scratch).first().or(unreserved.iter().last()).or(free.iter().last());
         let reg = reg.ok_or(Error::TooFewRegisters { inst, class: class(value) })?;
         scratch.insert(reg);

@@ -23,6 +23,7 @@ impl Phase {
             Decision::Loops(_) | Decision::LiveIn { .. } => Self::Liveness,
             Decision::Ranges { .. } | Decision::Link(_) => Self::Intervals,
             Decision::Scan(_)
+            | Decision::Idle { .. }
             | Decision::Local(_)
             | Decision::Poletto(_)
             | Decision::Colouring(_)
@@ -99,9 +100,10 @@ pub(crate) fn landmarks(events: &[Event]) -> Vec<Landmark> {
     landmarks
 }
 
-/// Whether a textbook allocator sends a value to memory for want of a register.
+/// Whether a step other than linear scan's usual one sends a value to memory.
 fn spills(decision: &Decision) -> bool {
     match decision {
+        Decision::Idle { .. } => true,
         Decision::Local(step) => matches!(
             step.action,
             LocalAction::Claim(_) | LocalAction::Grant(Grant { victim: Some(_), .. })

@@ -131,14 +131,15 @@ impl Replay {
                     }
                 }
                 Decision::Rewrite { value, .. } => self.rewritten_at[*value] = Some(step),
-                Decision::Local(_)
+                Decision::Idle { .. }
+                | Decision::Local(_)
                 | Decision::Loops(_)
                 | Decision::Stores(_)
                 | Decision::ParallelCopy { .. } => {}
             }
         }
         self.live_in = Groups::collect(self.trace.function.blocks().len(), live_in);
-        self.ranges.fill_reversed(self.trace.function.values().len(), &found);
+        self.ranges = Groups::collect(self.trace.function.values().len(), found.into_iter().rev());
     }
 
     fn index_pieces(&mut self) {

@@ -186,7 +186,9 @@ impl<'a> State<'a> {
                 Focus::Position(self.replay.trace().listing.draft(&step.before[0])?.row.reads())
             }
             Decision::Loops(_) => return None,
-            Decision::LiveIn { block, .. } | Decision::Ranges { block, .. } => Focus::Block(*block),
+            Decision::LiveIn { block, .. }
+            | Decision::Ranges { block, .. }
+            | Decision::Idle { header: block, .. } => Focus::Block(*block),
             Decision::Given { value, .. } => start(*value),
             Decision::Link(link) => match link.outcome {
                 LinkOutcome::Hinted { from: later, .. } | LinkOutcome::Overlap { later, .. } => {

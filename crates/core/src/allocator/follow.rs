@@ -26,8 +26,8 @@ impl Allocator {
             }
         }
         let stays = Groups::collect(function.values().len(), stays.iter().copied());
-        let Self { machine, loops, intervals, pieces, .. } = self;
-        let facts = Facts { function, machine, loops, intervals };
+        let Self { machine, loops, mentions, intervals, pieces, .. } = self;
+        let facts = Facts { function, machine, loops, mentions, intervals };
         for (value, plan) in given::plan(facts, &stays) {
             let mut piece = Pieces::first(value);
             for (index, Stay { from, place }) in plan.into_iter().enumerate() {

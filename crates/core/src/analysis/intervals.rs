@@ -1,40 +1,43 @@
-//! Builds each value's interval: the ranges where it is live, and the positions that use it.
+//! Builds each value's interval: the ranges where it is live.
 //!
 //! One step walks one block from its end to its start. A use opens a range, which stays open
 //! until the walk meets the definition. A range never runs on through a definition, so the
 //! value is the same all along it.
 
-use super::{Liveness, Reservation, Use};
+use super::mentions::Stretch;
+use super::{Liveness, Mentions};
 use crate::index::Span;
-use crate::{
-    Block, Decision, Function, Groups, Id, IndexVec, Inst, Observer, Pos, Range, RegSet, Value,
-};
+use crate::{Block, Decision, Function, Id, IndexVec, Observer, Pos, Range, Value};
 
 const CLOSED: Pos = Pos(0);
 
+/// Most intervals are a single range, which then needs no list.
+#[derive(Clone, Copy, Debug, Default)]
+struct Interval {
+    span: Range,
+    /// Its part of the list of ranges, if it has holes.
+    listed: Span,
+    holes: u32,
+    open_until: Pos,
+}
+
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Intervals {
-    pub ranges: Groups<Value, Range>,
-    pub uses: Groups<Value, Use>,
-    /// In order of position.
-    pub reserved: Vec<Reservation>,
-    /// Every register that is reserved somewhere.
-    pub ever_reserved: RegSet,
-    /// The instructions with a fixed, tied or stack operand, in order.
-    pub constrained: Vec<Inst>,
+    of: IndexVec<Value, Interval>,
+    listed: Vec<Range>,
     /// All ranges as the walk found them: by the instruction where they start, last first.
-    pub found_ranges: Vec<(Value, Range)>,
-    pub(super) mentions: Vec<(Value, Use)>,
-    pub(super) mention_spans: IndexVec<Block, Span>,
-    open_until: IndexVec<Value, Pos>,
+    pub found: Vec<(Value, Range)>,
+    /// The gaps between them, in the same order. A gap before a new definition may be empty.
+    holes: Vec<(Value, Range)>,
     blocks_left: usize,
 }
 
 impl Intervals {
     pub fn start(&mut self, function: &Function) {
-        self.uses.make_room(Use::default());
-        self.found_ranges.clear();
-        self.open_until.reset(function.values().len(), CLOSED);
+        self.of.reset(function.values().len(), Interval::default());
+        self.listed.clear();
+        self.found.clear();
+        self.holes.clear();
         self.blocks_left = function.blocks().len();
     }
 
@@ -43,37 +46,34 @@ impl Intervals {
     pub fn step<O: Observer>(
         &mut self,
         function: &Function,
+        mentions: &Mentions,
         liveness: &Liveness,
         observer: &mut O,
     ) -> bool {
         if self.is_walked() {
-            self.ranges.fill_reversed(function.values().len(), &self.found_ranges);
+            self.list_ranges();
             return false;
         }
         self.blocks_left -= 1;
         let block = Block::new(self.blocks_left);
-        let extent = function.extent(block);
-        let already_found = self.found_ranges.len();
+        let already_found = self.found.len();
 
-        for &value in &liveness.changes[block] {
-            match self.open_until[value] {
-                CLOSED => self.open_until[value] = extent.end,
-                _ => self.close(value, extent.end, extent.end),
+        liveness.for_each_change(mentions, block, |value| {
+            let block_end = function.extent(block).end;
+            match self.of[value].open_until {
+                CLOSED => self.of[value].open_until = block_end,
+                end => self.close(value, Range { start: block_end, end }),
             }
-        }
-        for index in self.mention_spans[block].range().rev() {
-            let (value, mention) = self.mentions[index];
-            self.add_use(value, mention);
-            if mention.is_def {
-                self.close(value, mention.pos, mention.pos.inst().next().before());
-            } else {
-                self.open_until[value] = self.open_until[value].max(mention.pos.next());
-            }
-        }
-        observer.decided(|| {
-            let ranges = self.found_ranges[already_found..].to_vec();
-            Decision::Ranges { block, ranges }
         });
+        let stretches = &mentions.stretches[mentions.stretches_of[block].range()];
+        for &Stretch { value, definition, end, .. } in stretches.iter().rev() {
+            let end = end.max(self.of[value].open_until);
+            match definition {
+                Pos::NEVER => self.of[value].open_until = end,
+                start => self.close(value, Range { start, end }),
+            }
+        }
+        observer.decided(|| Decision::Ranges { block, ranges: self.found[already_found..].into() });
         true
     }
 
@@ -84,45 +84,46 @@ impl Intervals {
     /// From the value's first live position to its last, holes included.
     #[inline]
     pub fn span(&self, value: Value) -> Range {
-        match &self.ranges[value] {
-            [] => Range::default(),
-            [only] => *only,
-            [first, .., last] => Range { start: first.start, end: last.end },
-        }
+        self.of[value].span
     }
 
-    /// The value's uses from `pos` on.
-    #[inline]
-    pub fn uses_from(&self, value: Value, pos: Pos) -> &[Use] {
-        match &self.uses[value] {
-            uses @ [first, ..] if first.pos >= pos => uses,
-            uses => &uses[uses.partition_point(|mention| mention.pos < pos)..],
-        }
+    pub fn spans(&self) -> impl Iterator<Item = (Value, Range)> {
+        self.of.entries().map(|(value, interval)| (value, interval.span))
     }
 
     #[inline]
-    pub fn uses_within(&self, value: Value, range: Range) -> &[Use] {
-        match self.uses_from(value, range.start) {
-            uses @ [.., last] if last.pos < range.end => uses,
-            uses => &uses[..uses.partition_point(|mention| mention.pos < range.end)],
+    pub fn ranges(&self, value: Value) -> &[Range] {
+        match &self.of[value] {
+            Interval { span: Range { end: CLOSED, .. }, .. } => &[],
+            Interval { holes: 0, span, .. } => std::slice::from_ref(span),
+            Interval { listed, .. } => &self.listed[listed.range()],
         }
     }
 
-    #[inline]
-    fn add_use(&mut self, value: Value, mention: Use) {
-        let uses = self.uses.prepend(value, mention);
-        // One instruction may read a value twice, and list the later read first.
-        if uses.get(1).is_some_and(|next| next.pos < mention.pos) {
-            let place = uses.iter().skip(1).take_while(|next| next.pos < mention.pos).count();
-            uses[..=place].rotate_left(1);
+    #[inline(always)]
+    fn close(&mut self, value: Value, range: Range) {
+        let interval = &mut self.of[value];
+        if interval.span.end == CLOSED {
+            interval.span.end = range.end;
+        } else {
+            interval.holes += 1;
+            self.holes.push((value, Range { start: range.end, end: interval.span.start }));
         }
+        (interval.span.start, interval.open_until) = (range.start, CLOSED);
+        self.found.push((value, range));
     }
 
-    /// Ends the walk's open range at `start`. A value that nobody reads still needs a place
-    /// to be written, so its range reaches `at_least`.
-    #[inline]
-    fn close(&mut self, value: Value, start: Pos, at_least: Pos) {
-        let end = std::mem::replace(&mut self.open_until[value], CLOSED).max(at_least);
-        self.found_ranges.push((value, Range { start, end }));
+    /// Cuts each hole out of the last range that its interval has so far.
+    fn list_ranges(&mut self) {
+        for (value, hole) in self.holes.drain(..).rev() {
+            let Interval { span, listed, holes, .. } = &mut self.of[value];
+            if listed.end == 0 {
+                *listed = Span::new(self.listed.len(), self.listed.len() + 1);
+                self.listed.resize((listed.end + *holes) as usize, *span);
+            }
+            self.listed[listed.end as usize - 1].end = hole.start;
+            self.listed[listed.end as usize].start = hole.end;
+            listed.end += 1;
+        }
     }
 }

@@ -1,20 +1,19 @@
 //! Finds the values that are live on entry to each block.
 //!
-//! One step visits one block and applies `in = use ∪ (out − def)`, where `out` is the union of
-//! its successors' `in`. Passes run from the last block to the first, skipping blocks whose
-//! successors have not changed. A phi's input is a use at the end of the block that supplies it.
+//! One step visits one block, applies `in = use ∪ (out − def)`, and adds that to the `out` of its
+//! predecessors. Passes run from the last block to the first, skipping blocks whose `out` has not
+//! grown. A phi's input is a use at the end of the block that supplies it.
 //!
 //! Only values that cross a block boundary ("globals") take part, 128 at a time, so that each
 //! set is one machine word or two. A later batch visits only the blocks where its values live,
 //! which keeps time and memory in step with the size of the answer.
 
-use super::Intervals;
+use super::Mentions;
 use super::stale_blocks::StaleBlocks;
-use crate::{Block, Decision, Function, Groups, Id, IndexVec, Observer, Value};
+use crate::{Block, Decision, Function, IndexVec, Observer, Pos, Value};
 
 type Bits = u128;
-const BATCH: u32 = Bits::BITS;
-const NONE: u32 = u32::MAX;
+const BATCH: usize = Bits::BITS as usize;
 
 /// One block's sets, for the current batch.
 #[derive(Clone, Copy, Debug, Default)]
@@ -25,73 +24,49 @@ struct BlockSets {
     live_out: Bits,
 }
 
-/// A block's first mention of a global, which decides whether the block uses or defines it.
+/// A block uses or defines one of a batch's values.
 #[derive(Clone, Copy, Debug)]
-struct Mention {
+struct Touch {
     block: Block,
     bit: u8,
     is_def: bool,
 }
 
+/// What a finished batch found for one block.
 #[derive(Clone, Copy, Debug)]
-struct Batch(u32);
-
-impl Id for Batch {
-    fn new(index: usize) -> Self {
-        Self(index as u32)
-    }
-
-    fn index(self) -> usize {
-        self.0 as usize
-    }
+struct Finding {
+    live_in: Bits,
+    changes: Bits,
+    batch: u32,
+    /// The block's finding before this one, counted from 1.
+    earlier: u32,
 }
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Liveness {
-    /// For each block, the values that are live either out of it or into the next block of the
-    /// layout, but not both: there a range of their interval starts or ends.
-    pub changes: Groups<Block, Value>,
-    found_changes: Vec<(Block, Value)>,
-    /// What the finished batches found: a block, a batch, and the members live into the block.
-    found: Vec<(Block, u32, Bits)>,
-
-    globals: Vec<Value>,
-    /// Each value's number among the globals, and the last block seen to mention it.
-    numbers: IndexVec<Value, (u32, Block)>,
-    first_mentions: Vec<(Block, Value, bool)>,
-    found_mentions: Vec<(Batch, Mention)>,
-    mentions: Groups<Batch, Mention>,
-
-    batch: u32,
+    /// A list for each batch, and perhaps some spare ones.
+    touches: Vec<Vec<Touch>>,
+    batch: usize,
     sets: IndexVec<Block, BlockSets>,
     /// The blocks where something is live in this batch.
     reached: Vec<Block>,
     stale: StaleBlocks,
+    findings: Vec<Finding>,
+    latest_finding: IndexVec<Block, u32>,
 }
 
 impl Liveness {
-    pub fn start(&mut self, function: &Function, intervals: &Intervals) {
-        self.globals.clear();
-        self.numbers.reset(function.values().len(), (NONE, Block(NONE)));
-        self.first_mentions.clear();
-        for block in function.blocks() {
-            for &(value, mention) in intervals.mentions_in(block) {
-                self.note(block, value, mention.is_def);
+    pub fn start(&mut self, function: &Function, mentions: &Mentions) {
+        self.touches.iter_mut().for_each(Vec::clear);
+        self.touches.resize(self.touches.len().max(mentions.globals.len() / BATCH + 1), Vec::new());
+        for stretch in mentions.stretches.iter() {
+            if let Some(number) = (mentions.notes[stretch.value].global as usize).checked_sub(1) {
+                let (bit, is_def) = ((number % BATCH) as u8, stretch.definition != Pos::NEVER);
+                self.touches[number / BATCH].push(Touch { block: stretch.block, bit, is_def });
             }
         }
-
-        self.found_mentions.clear();
-        for &(block, value, is_def) in &self.first_mentions {
-            let number = self.numbers[value].0;
-            if number != NONE {
-                let mention = Mention { block, bit: (number % BATCH) as u8, is_def };
-                self.found_mentions.push((Batch(number / BATCH), mention));
-            }
-        }
-        self.mentions.fill_reversed(self.batches() as usize, &self.found_mentions);
-
-        self.found.clear();
-        self.found_changes.clear();
+        self.findings.clear();
+        self.latest_finding.reset(function.blocks().len(), 0);
         self.reached.clear();
         // One more, as the neighbour of the last block.
         self.sets.reset(function.blocks().len() + 1, BlockSets::default());
@@ -100,13 +75,16 @@ impl Liveness {
     }
 
     /// Visits one block. Gives `false` when nothing is left to change.
-    #[inline]
-    pub fn step<O: Observer>(&mut self, function: &Function, observer: &mut O) -> bool {
+    #[inline(always)]
+    pub fn step<O: Observer>(
+        &mut self,
+        function: &Function,
+        mentions: &Mentions,
+        observer: &mut O,
+    ) -> bool {
         loop {
             let Some(block) = self.stale.pop() else {
-                self.note_changes();
-                if self.batch + 1 == self.batches() {
-                    self.changes.fill_reversed(function.blocks().len(), &self.found_changes);
+                if (self.batch + 1) * BATCH >= mentions.globals.len() {
                     return false;
                 }
                 self.put_batch_away();
@@ -117,7 +95,7 @@ impl Liveness {
             // Past the first batch, a visit that finds nothing is not worth a step of its own.
             if added != 0 || self.batch == 0 {
                 observer.decided(|| {
-                    let mut added: Vec<_> = members(&self.globals, self.batch, added).collect();
+                    let mut added: Vec<_> = members(mentions, self.batch, added).collect();
                     added.sort_unstable();
                     Decision::LiveIn { block, pass: self.stale.pass, added }
                 });
@@ -127,91 +105,103 @@ impl Liveness {
     }
 
     /// Gives the values that are newly live into the block.
-    #[inline]
+    #[inline(always)]
     fn visit(&mut self, function: &Function, block: Block) -> Bits {
-        let successors = function.outgoing(block).map(|edge| function.target(edge));
-        let live_out = successors.fold(0, |out, successor| out | self.sets[successor].live_in);
         let sets = &mut self.sets[block];
-        let live_in = sets.used | live_out & !sets.defined;
-        let added = live_in & !sets.live_in;
-        if sets.live_in | sets.live_out == 0 && live_in | live_out != 0 {
-            self.reached.push(block);
-        }
-        (sets.live_in, sets.live_out) = (live_in, live_out);
+        let added = (sets.used | sets.live_out & !sets.defined) & !sets.live_in;
+        sets.live_in |= added;
         if added != 0 {
-            function.incoming(block).iter().for_each(|&edge| self.stale.add(function.source(edge)));
+            for &edge in function.incoming(block) {
+                let source = function.source(edge);
+                let sets = &mut self.sets[source];
+                if added & !sets.live_out != 0 {
+                    if sets.live_out | sets.used == 0 {
+                        self.reached.push(source);
+                    }
+                    sets.live_out |= added;
+                    self.stale.add(source);
+                }
+            }
         }
         added
     }
 
-    /// What has been found so far. This searches all of it, so it is not for inner loops.
-    pub fn live_in(&self, block: Block) -> impl Iterator<Item = Value> {
-        let current = (block, self.batch, self.sets[block].live_in);
-        let sets = self.found.iter().copied().chain([current]).filter(move |set| set.0 == block);
-        sets.flat_map(|(_, batch, bits)| members(&self.globals, batch, bits))
+    /// What has been found so far.
+    pub fn live_in(&self, mentions: &Mentions, block: Block) -> impl Iterator<Item = Value> {
+        let finished = self.findings_of(block).map(|found| (found.batch as usize, found.live_in));
+        let sets = finished.chain([(self.batch, self.sets[block].live_in)]);
+        sets.flat_map(|(batch, bits)| members(mentions, batch, bits))
     }
 
-    fn batches(&self) -> u32 {
-        (self.globals.len() as u32).div_ceil(BATCH).max(1)
-    }
-
-    fn begin_batch(&mut self, batch: u32) {
-        self.batch = batch;
-        for &Mention { block, bit, is_def } in &self.mentions[Batch(batch)] {
-            if is_def {
-                self.sets[block].defined |= 1 << bit;
-            } else {
-                self.sets[block].used |= 1 << bit;
-                self.stale.add(block);
-            }
+    /// Visits the values that are live either out of the block or into the next of the layout,
+    /// but not both: there a range of their interval starts or ends.
+    #[inline(always)]
+    pub fn for_each_change(&self, mentions: &Mentions, block: Block, mut visit: impl FnMut(Value)) {
+        let mut finished = self.findings_of(block);
+        let mut next = Some((self.batch, self.changes(block)));
+        while let Some((batch, bits)) = next {
+            members(mentions, batch, bits).for_each(&mut visit);
+            next = finished.next().map(|found| (found.batch as usize, found.changes));
         }
     }
 
-    fn note_changes(&mut self) {
-        let mut note = |block, bits| {
-            let values = members(&self.globals, self.batch, bits);
-            values.for_each(|value| self.found_changes.push((block, value)));
-        };
-        for &block in &self.reached {
-            let BlockSets { live_in, live_out, .. } = self.sets[block];
-            note(block, live_out ^ self.sets[Block(block.0 + 1)].live_in);
-            if let Some(previous) = block.0.checked_sub(1).map(Block)
-                && self.sets[previous].live_in | self.sets[previous].live_out == 0
-            {
-                note(previous, live_in);
+    #[inline]
+    fn changes(&self, block: Block) -> Bits {
+        self.sets[block].live_out ^ self.sets[Block(block.0 + 1)].live_in
+    }
+
+    #[inline]
+    fn findings_of(&self, block: Block) -> impl Iterator<Item = &Finding> {
+        let get = |number: u32| self.findings.get((number as usize).wrapping_sub(1));
+        std::iter::successors(get(self.latest_finding[block]), move |found| get(found.earlier))
+    }
+
+    fn begin_batch(&mut self, batch: usize) {
+        self.batch = batch;
+        for &Touch { block, bit, is_def } in &self.touches[batch] {
+            let sets = &mut self.sets[block];
+            if is_def {
+                sets.defined |= 1 << bit;
+                continue;
             }
+            if sets.used == 0 {
+                self.reached.push(block);
+                self.stale.add(block);
+            }
+            sets.used |= 1 << bit;
         }
     }
 
     /// Keeps the batch's results, and empties the sets that it touched.
     fn put_batch_away(&mut self) {
-        for block in self.reached.drain(..) {
-            self.found.push((block, self.batch, std::mem::take(&mut self.sets[block]).live_in));
+        for index in 0..self.reached.len() {
+            let block = self.reached[index];
+            self.keep(block);
+            // The block before may have nothing live, and so not be among those reached.
+            if let Some(previous) = block.0.checked_sub(1).map(Block)
+                && self.sets[previous].used | self.sets[previous].live_out == 0
+            {
+                self.keep(previous);
+            }
         }
-        for mention in &self.mentions[Batch(self.batch)] {
-            self.sets[mention.block].defined = 0;
-        }
+        self.reached.drain(..).for_each(|block| self.sets[block] = BlockSets::default());
+        self.touches[self.batch].iter().for_each(|touch| self.sets[touch.block].defined = 0);
     }
 
     #[inline]
-    fn note(&mut self, block: Block, value: Value, is_def: bool) {
-        let (number, seen_in) = &mut self.numbers[value];
-        if std::mem::replace(seen_in, block) == block {
-            return;
-        }
-        if !is_def && *number == NONE {
-            *number = self.globals.len() as u32;
-            self.globals.push(value);
-        }
-        self.first_mentions.push((block, value, is_def));
+    fn keep(&mut self, block: Block) {
+        let (live_in, changes) = (self.sets[block].live_in, self.changes(block));
+        let earlier = self.latest_finding[block];
+        self.findings.push(Finding { live_in, changes, batch: self.batch as u32, earlier });
+        self.latest_finding[block] = self.findings.len() as u32;
     }
 }
 
 #[inline]
-fn members(globals: &[Value], batch: u32, mut bits: Bits) -> impl Iterator<Item = Value> {
+fn members(mentions: &Mentions, batch: usize, mut bits: Bits) -> impl Iterator<Item = Value> {
     std::iter::from_fn(move || {
         let bit = (bits != 0).then(|| bits.trailing_zeros())?;
         bits &= bits - 1;
-        Some(globals[(batch * BATCH + bit) as usize])
+        Some(mentions.globals[batch * BATCH + bit as usize])
     })
 }

@@ -5,7 +5,8 @@
 //! takes the entry that the search met first as its header. Loops only guide choices: no
 //! allocation depends on them for being correct.
 
-use crate::{Block, Function, Id, IndexVec, LoopId, Point, Pos, Range};
+use crate::index::Span;
+use crate::{Block, Edge, Function, Id, IndexVec, LoopId, Point, Pos, Range};
 use serde::{Deserialize, Serialize};
 
 /// Deeper loops all weigh the same, so that sums of weights cannot overflow.
@@ -23,17 +24,30 @@ pub struct Loop {
     pub extent: Range,
 }
 
+/// An innermost loop that has other code between its blocks.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct ScatteredLoop {
+    pub header: Block,
+    pub extent: Range,
+    runs: Span,
+}
+
 #[derive(Clone, Debug, Default)]
 pub struct Loops {
     loops: IndexVec<LoopId, Loop>,
     innermost: IndexVec<Block, Option<LoopId>>,
+    scattered: Vec<ScatteredLoop>,
+    runs: Vec<Range>,
     /// The search numbered a block and its descendants from `.0` up to `.1`.
     numbers: IndexVec<Block, (u32, u32)>,
-    preorder: Vec<Block>,
+    /// The targets of back edges, each with its number.
+    headers: Vec<(u32, Block)>,
     /// Leads from a block towards the header of the outermost loop found around it so far.
     collapsed_into: IndexVec<Block, Block>,
-    stack: Vec<(Block, usize)>,
+    /// The path to the block being searched, with each block's edges that are still to follow.
+    path: Vec<(Block, Span)>,
     pending: Vec<Block>,
+    body: Vec<Block>,
 }
 
 impl Loops {
@@ -77,8 +91,20 @@ impl Loops {
         starts.take_while(|&start| start > after).last()
     }
 
+    /// In order of their start.
+    pub(crate) fn scattered(&self) -> &[ScatteredLoop] {
+        &self.scattered
+    }
+
+    /// The runs of neighbouring blocks that make up the loop.
+    pub(crate) fn runs(&self, scattered: &ScatteredLoop) -> &[Range] {
+        &self.runs[scattered.runs.range()]
+    }
+
     pub(crate) fn find(&mut self, function: &Function) {
         self.loops.clear();
+        self.scattered.clear();
+        self.runs.clear();
         self.innermost.reset(function.blocks().len(), None);
         if function.edges().all(|edge| function.target(edge) > function.source(edge)) {
             return;
@@ -86,12 +112,13 @@ impl Loops {
         self.number_blocks(function);
         self.collapsed_into.clear();
         self.collapsed_into.extend(function.blocks());
-        while let Some(header) = self.preorder.pop() {
+        self.headers.sort_unstable();
+        self.headers.dedup();
+        while let Some((_, header)) = self.headers.pop() {
             self.push_predecessors(function, header, header);
-            if !self.pending.is_empty() {
-                self.collect_body(function, header);
-            }
+            self.collect_body(function, header);
         }
+        self.scattered.sort_unstable_by_key(|it| it.extent.start);
         for id in self.loops.ids().rev() {
             self.loops[id].depth = self.loops[id].parent.map_or(1, |up| self.loops[up].depth + 1);
         }
@@ -99,16 +126,27 @@ impl Loops {
 
     fn number_blocks(&mut self, function: &Function) {
         self.numbers.reset(function.blocks().len(), (UNVISITED, UNVISITED));
-        self.stack.push((Function::ENTRY, 0));
-        while let Some((block, edges_done)) = self.stack.pop() {
-            if edges_done == 0 {
-                self.numbers[block].0 = self.preorder.len() as u32;
-                self.preorder.push(block);
+        self.numbers[Function::ENTRY].0 = 0;
+        let (mut block, mut edges) = (Function::ENTRY, function.edge_span(Function::ENTRY));
+        let mut visited = 1;
+        loop {
+            if edges.start == edges.end {
+                self.numbers[block].1 = visited;
+                let Some(parent) = self.path.pop() else { return };
+                (block, edges) = parent;
+                continue;
             }
-            let mut targets = function.outgoing(block).enumerate().skip(edges_done);
-            match targets.find(|&(_, edge)| self.numbers[function.target(edge)].0 == UNVISITED) {
-                Some((n, edge)) => self.stack.extend([(block, n + 1), (function.target(edge), 0)]),
-                None => self.numbers[block].1 = self.preorder.len() as u32,
+            let target = function.target(Edge(edges.start));
+            edges.start += 1;
+            match self.numbers[target] {
+                (UNVISITED, _) => {
+                    self.path.push((block, edges));
+                    (block, edges) = (target, function.edge_span(target));
+                    self.numbers[block].0 = visited;
+                    visited += 1;
+                }
+                (number, UNVISITED) => self.headers.push((number, target)),
+                _ => {}
             }
         }
     }
@@ -124,6 +162,9 @@ impl Loops {
         let id = LoopId::new(self.loops.len());
         let mut extent = function.extent(header);
         self.innermost[header] = Some(id);
+        self.body.clear();
+        self.body.push(header);
+        let mut is_innermost = true;
         while let Some(block) = self.pending.pop() {
             let member = self.outermost_header(block);
             if member == header {
@@ -132,9 +173,11 @@ impl Loops {
             self.collapsed_into[member] = header;
             let covered = if let Some(inner) = self.innermost[member] {
                 self.loops[inner].parent = Some(id);
+                is_innermost = false;
                 self.loops[inner].extent
             } else {
                 self.innermost[member] = Some(id);
+                self.body.push(member);
                 function.extent(member)
             };
             extent =
@@ -142,6 +185,22 @@ impl Loops {
             self.push_predecessors(function, member, header);
         }
         self.loops.push(Loop { header, parent: None, depth: 0, extent });
+        let (first, last) =
+            (function.block_at(extent.start), function.block_at(extent.end.previous()));
+        if is_innermost && self.body.len() <= last.index() - first.index() {
+            self.note_scattered(function, header, extent);
+        }
+    }
+
+    fn note_scattered(&mut self, function: &Function, header: Block, extent: Range) {
+        let first = self.runs.len();
+        self.body.sort_unstable();
+        self.runs.extend(self.body.chunk_by(|a, b| a.0 + 1 == b.0).map(|run| Range {
+            start: function.extent(run[0]).start,
+            end: function.extent(run[run.len() - 1]).end,
+        }));
+        let runs = Span::new(first, self.runs.len());
+        self.scattered.push(ScatteredLoop { header, extent, runs });
     }
 
     fn outermost_header(&mut self, mut block: Block) -> Block {

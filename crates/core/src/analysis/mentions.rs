@@ -1,123 +1,243 @@
-//! Lists every read and write of a value, block by block, in the order that they happen.
+//! The one walk over the function's operands, in the order that they are read and written.
 //!
-//! Operands, phis and phi inputs all become the same kind of entry here, so liveness and the
-//! intervals are two plain walks over one flat list.
+//! It lists each value's uses and each register's fixed intervals. It also sums up each block as
+//! a list of [`Stretch`]es, which is all that liveness and the intervals need to know of it.
 
-use super::Intervals;
+use super::{FixedIntervals, reservations};
 use crate::index::Span;
-use crate::{Access, Block, Constraint, Function, Inst, Operand, Pos, Reg, RegSet, Value};
+use crate::{
+    Access, Block, Constraint, Function, IndexVec, Inst, Operand, Pos, Range, RegSet, Value,
+};
 
 /// A position that reads or writes a value.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Use {
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Use {
     pub pos: Pos,
-    pub is_def: bool,
-    /// Whether only a register will do.
-    pub needs_register: bool,
-    /// The register that the value arrives in, or is moved to.
-    pub fixed: Option<Reg>,
+    pub constraint: Constraint,
+    access: Access,
 }
 
 impl Use {
     #[inline]
+    pub fn is_def(&self) -> bool {
+        self.access.is_def()
+    }
+
+    /// Whether only a register will do.
+    #[inline]
+    pub fn needs_register(&self) -> bool {
+        self.constraint == Constraint::Reg
+    }
+
+    #[inline]
     pub fn is_phi_input(&self) -> bool {
-        !self.is_def && !self.needs_register && self.pos == self.pos.inst().writes()
+        !self.is_def() && !self.needs_register() && self.pos == self.pos.inst().writes()
     }
 
     /// Whether it pays to be in a register here. A definition that can go anywhere gains nothing.
     #[inline]
     pub fn wants_register(&self) -> bool {
-        self.needs_register || !self.is_def
+        self.needs_register() || !self.is_def()
+    }
+
+    fn anywhere(access: Access, pos: Pos) -> Self {
+        Self { pos, constraint: Constraint::Any, access }
     }
 }
 
-/// Registers that an instruction keeps for itself at one position: their fixed intervals.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Reservation {
-    pub pos: Pos,
-    pub regs: RegSet,
+/// Within one block: a value's definition or first read, and the reads that follow it.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Stretch {
+    pub value: Value,
+    pub block: Block,
+    /// [`Pos::NEVER`] if the value comes into the block from outside.
+    pub definition: Pos,
+    pub end: Pos,
 }
 
-/// What `inst` reserves for its fixed inputs, then for its clobbers and fixed results.
-#[inline]
-pub fn reservations(function: &Function, inst: Inst) -> [Reservation; 2] {
-    let (mut inputs, mut results) = (RegSet::EMPTY, function.clobbers(inst));
-    for operand in function.operands(inst) {
-        if let Constraint::Fixed(reg) = operand.constraint {
-            if operand.is_def() { results.insert(reg) } else { inputs.insert(reg) }
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Mentions {
+    uses: Vec<Use>,
+    pub fixed: FixedIntervals,
+    /// The instructions with a fixed, tied or stack operand, in order.
+    pub constrained: Vec<Inst>,
+    /// The values that some block reads before it defines them.
+    pub(super) globals: Vec<Value>,
+    pub(super) notes: IndexVec<Value, Note>,
+    pub(super) stretches: Vec<Stretch>,
+    pub(super) stretches_of: IndexVec<Block, Span>,
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Note {
+    uses: Span,
+    /// These two count from 1, so that 0 can mean none.
+    latest_stretch: u32,
+    pub global: u32,
+}
+
+impl Mentions {
+    pub fn list(&mut self, function: &Function) {
+        self.prepare(function);
+        for block in function.blocks() {
+            let first_stretch = self.stretches.len() as u32;
+            let mut walk = BlockWalk { mentions: self, function, block, first_stretch };
+            walk.through_block();
+            self.stretches_of.push(Span { start: first_stretch, end: self.stretches.len() as u32 });
         }
     }
-    [
-        Reservation { pos: inst.reads(), regs: inputs },
-        Reservation { pos: inst.clobbers(), regs: results },
-    ]
+
+    fn prepare(&mut self, function: &Function) {
+        self.notes.reset(function.values().len(), Note::default());
+        // An early or late operand is two uses. To allow for that always is quicker than to ask.
+        function.all_operands().iter().for_each(|operand| self.notes[operand.value].uses.end += 2);
+        for values in function.all_phis_and_inputs() {
+            values.iter().for_each(|&value| self.notes[value].uses.end += 1);
+        }
+        let room = Span::line_up(self.notes.iter_mut().map(|note| &mut note.uses));
+        self.uses.resize(self.uses.len().max(room), Use::anywhere(Access::Use, Pos::NEVER));
+        self.stretches.clear();
+        self.stretches_of.clear();
+        self.fixed.clear();
+        self.constrained.clear();
+        self.globals.clear();
+    }
+
+    /// In order of position. A literal has none.
+    #[inline]
+    pub fn uses(&self, value: Value) -> &[Use] {
+        &self.uses[self.notes[value].uses.range()]
+    }
+
+    /// The value's uses from `pos` on.
+    #[inline]
+    pub fn uses_from(&self, value: Value, pos: Pos) -> &[Use] {
+        match self.uses(value) {
+            uses @ [first, ..] if first.pos >= pos => uses,
+            uses => &uses[uses.partition_point(|mention| mention.pos < pos)..],
+        }
+    }
+
+    #[inline]
+    pub fn uses_within(&self, value: Value, range: Range) -> &[Use] {
+        match self.uses_from(value, range.start) {
+            uses @ [.., last] if last.pos < range.end => uses,
+            uses => &uses[..uses.partition_point(|mention| mention.pos < range.end)],
+        }
+    }
 }
 
-impl Intervals {
-    pub fn list_mentions(&mut self, function: &Function) {
-        self.mentions.clear();
-        self.mention_spans.clear();
-        self.uses.clear(function.values().len());
-        self.reserved.clear();
-        self.ever_reserved = RegSet::EMPTY;
-        self.constrained.clear();
-        for block in function.blocks() {
-            let (first, extent) = (self.mentions.len(), function.extent(block));
-            for &phi in function.phis(block) {
-                self.mention(phi, Use { pos: extent.start, is_def: true, ..Use::default() });
+struct BlockWalk<'a> {
+    mentions: &'a mut Mentions,
+    function: &'a Function,
+    block: Block,
+    first_stretch: u32,
+}
+
+impl BlockWalk<'_> {
+    #[inline(always)]
+    fn through_block(&mut self) {
+        let (function, extent) = (self.function, self.function.extent(self.block));
+        for &phi in function.phis(self.block) {
+            self.write(phi, Use::anywhere(Access::Def, extent.start));
+        }
+        for (inst, operands, clobbers) in function.working_insts(self.block) {
+            self.through_inst(inst, operands, clobbers);
+        }
+        // A phi's input is read at the end of the block that supplies it.
+        for &input in function.phi_inputs_from(self.block) {
+            if !function.values()[input].is_literal() {
+                self.read(input, Use::anywhere(Access::Use, extent.end.previous()));
             }
-            function.insts_of(block).for_each(|inst| self.list_inst(function, inst));
-            // A phi's input is read at the end of the block that supplies it.
-            for &input in function.phi_inputs_from(block) {
-                if !function.values()[input].is_literal() {
-                    self.mention(input, Use { pos: extent.end.previous(), ..Use::default() });
+        }
+    }
+
+    #[inline(always)]
+    fn through_inst(&mut self, inst: Inst, operands: &[Operand], clobbers: RegSet) {
+        let (mut reserves, mut is_constrained) = (!clobbers.is_empty(), false);
+        // Results are listed first, but written last.
+        for &operand in operands.iter().rev() {
+            let Operand { value, access, constraint } = operand;
+            if constraint != Constraint::Reg {
+                is_constrained |= operand.is_moved();
+                reserves |= constraint.fixed().is_some();
+                if self.function.values()[value].is_literal() {
+                    continue;
                 }
             }
-            self.mention_spans.push(Span::new(first, self.mentions.len()));
+            let mention = Use { pos: operand.position(inst), constraint, access };
+            // An early or late operand holds its register across the instruction, so needs it twice.
+            let also = |pos| Use { pos, constraint, access: Access::Use };
+            if access.is_def() {
+                self.write(value, mention);
+                if access == Access::EarlyDef && mention.needs_register() {
+                    self.append(value, also(inst.writes()));
+                }
+            } else {
+                self.read(value, mention);
+                if access == Access::LateUse && mention.needs_register() {
+                    self.append(value, also(inst.reads()));
+                    self.sort_last(value);
+                }
+            }
+        }
+        if is_constrained {
+            self.mentions.constrained.push(inst);
+        }
+        if reserves {
+            self.mentions.fixed.extend(reservations(self.function, inst));
         }
     }
 
-    #[inline]
-    pub fn mentions_in(&self, block: Block) -> &[(Value, Use)] {
-        &self.mentions[self.mention_spans[block].range()]
+    /// A value that nobody reads still needs a place, up to the end of its instruction.
+    #[inline(always)]
+    fn write(&mut self, value: Value, mention: Use) {
+        self.append(value, mention);
+        self.begin_stretch(value, mention.pos, mention.pos.inst().next().before());
     }
 
-    #[inline]
-    fn list_inst(&mut self, function: &Function, inst: Inst) {
-        let (mut is_moved, mut is_fixed) = (false, !function.clobbers(inst).is_empty());
-        // Results are listed first, but written last.
-        for &operand in function.operands(inst).iter().rev() {
-            let Operand { value, access, constraint } = operand;
-            let (is_def, needs_register) = (operand.is_def(), constraint == Constraint::Reg);
-            let fixed = constraint.fixed();
-            (is_moved, is_fixed) = (is_moved | operand.is_moved(), is_fixed | fixed.is_some());
-            if !needs_register && function.values()[value].is_literal() {
-                continue;
+    #[inline(always)]
+    fn read(&mut self, value: Value, mention: Use) {
+        self.append(value, mention);
+        let (mentions, end) = (&mut *self.mentions, mention.pos.next());
+        let note = &mut mentions.notes[value];
+        if note.latest_stretch > self.first_stretch {
+            match &mut mentions.stretches[note.latest_stretch as usize - 1] {
+                stretch if stretch.end <= end => stretch.end = end,
+                _ => self.sort_last(value),
             }
-            let mention = Use { pos: operand.position(inst), is_def, needs_register, fixed };
-            self.mention(value, mention);
-            // These hold their register across the instruction, so they need it at both ends.
-            if matches!(access, Access::EarlyDef | Access::LateUse) && needs_register {
-                let pos = if is_def { inst.writes() } else { inst.reads() };
-                self.mention(value, Use { pos, is_def: false, ..mention });
-            }
+            return;
         }
-        if is_moved {
-            self.constrained.push(inst);
+        if note.global == 0 {
+            note.global = mentions.globals.len() as u32 + 1;
+            mentions.globals.push(value);
         }
-        if is_fixed {
-            for reservation in
-                reservations(function, inst).into_iter().filter(|it| !it.regs.is_empty())
-            {
-                self.ever_reserved |= reservation.regs;
-                self.reserved.push(reservation);
-            }
-        }
+        self.begin_stretch(value, Pos::NEVER, end);
     }
 
-    #[inline]
-    fn mention(&mut self, value: Value, mention: Use) {
-        self.uses.count(value);
-        self.mentions.push((value, mention));
+    #[inline(always)]
+    fn append(&mut self, value: Value, mention: Use) {
+        let end = &mut self.mentions.notes[value].uses.end;
+        self.mentions.uses[*end as usize] = mention;
+        *end += 1;
     }
+
+    #[inline(always)]
+    fn begin_stretch(&mut self, value: Value, definition: Pos, end: Pos) {
+        self.mentions.notes[value].latest_stretch = self.mentions.stretches.len() as u32 + 1;
+        self.mentions.stretches.push(Stretch { value, block: self.block, definition, end });
+    }
+
+    /// One instruction may read a value twice, and list the earlier read first.
+    #[inline(always)]
+    fn sort_last(&mut self, value: Value) {
+        sort_last(&mut self.mentions.uses[self.mentions.notes[value].uses.range()]);
+    }
+}
+
+#[cold]
+fn sort_last(uses: &mut [Use]) {
+    let last = uses.len() - 1;
+    let place = uses[..last].partition_point(|other| other.pos <= uses[last].pos);
+    uses[place..].rotate_right(1);
 }

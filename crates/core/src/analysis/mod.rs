@@ -1,17 +1,20 @@
 //! What every allocator knows before it starts: loops, liveness and intervals.
 
+mod fixed;
 mod intervals;
 mod liveness;
 mod loops;
 mod mentions;
-mod pinned;
 mod stale_blocks;
 
+pub use fixed::{Reservation, reservations};
 pub use loops::{Loop, Loops};
-pub use mentions::{Reservation, Use, reservations};
 
+pub(crate) use fixed::FixedIntervals;
 pub(crate) use intervals::Intervals;
 pub(crate) use liveness::Liveness;
+pub(crate) use loops::ScatteredLoop;
+pub(crate) use mentions::{Mentions, Use};
 
 use crate::{Block, Function, Machine, Value, range_at};
 
@@ -21,7 +24,7 @@ pub(crate) struct Facts<'a> {
     pub function: &'a Function,
     pub machine: &'a Machine,
     pub loops: &'a Loops,
-
+    pub mentions: &'a Mentions,
     pub intervals: &'a Intervals,
 }
 
@@ -31,9 +34,9 @@ impl Facts<'_> {
     pub fn is_live_in(self, block: Block, value: Value) -> bool {
         let start = self.function.extent(block).start;
         let is_phi = || {
-            self.intervals.uses_from(value, start).first().is_some_and(|first| first.pos == start)
+            self.mentions.uses_from(value, start).first().is_some_and(|first| first.pos == start)
         };
-        range_at(&self.intervals.ranges[value], start)
+        range_at(self.intervals.ranges(value), start)
             .is_some_and(|range| range.start < start || !is_phi())
     }
 }

@@ -64,7 +64,7 @@ impl<'a> Builder<'a> {
         costs: &IndexVec<Value, Option<u64>>,
         is_spilled: &IndexVec<Value, bool>,
     ) {
-        let Facts { function, machine, intervals, .. } = self.facts;
+        let Facts { function, machine, mentions, intervals, .. } = self.facts;
         let is_reachable = reachable(function);
         self.graph.vertices.reset(Reg::COUNT + pieces.all().len(), Vertex::default());
         for (id, piece) in pieces.all().entries().filter(|(_, piece)| piece.place != Place::Memory)
@@ -72,10 +72,10 @@ impl<'a> Builder<'a> {
             let (value, info) = (piece.value, function.values()[piece.value]);
             let node = info.pinned().map_or(Node::of_piece(id), Node::of_reg);
             let is_temporary = is_spilled[value];
-            for range in piece.span.clip(&intervals.ranges[value]) {
-                let first = intervals.uses_from(value, range.start).first();
+            for range in piece.span.clip(intervals.ranges(value)) {
+                let first = mentions.uses_from(value, range.start).first();
                 let is_defined =
-                    first.is_some_and(|first| first.is_def && first.pos == range.start);
+                    first.is_some_and(|first| first.is_def() && first.pos == range.start);
                 // Nothing is written on the way to dead code, so there all that is live interferes.
                 let is_defined = is_defined || !is_reachable[function.block_at(range.start)];
                 self.starts.push(Live {

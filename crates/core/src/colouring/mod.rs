@@ -170,6 +170,6 @@ impl Colouring {
 /// Whether the value would be in memory anywhere, once its temporaries are cut out.
 fn spilling_shortens(facts: Facts, value: Value) -> bool {
     let length = |range: crate::Range| range.end.0 - range.start.0;
-    let live: u32 = facts.intervals.ranges[value].iter().copied().map(length).sum();
+    let live: u32 = facts.intervals.ranges(value).iter().copied().map(length).sum();
     spilling::temporaries(facts, value).map(length).sum::<u32>() < live
 }

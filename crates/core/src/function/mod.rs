@@ -127,10 +127,9 @@ impl Function {
         self.blocks[block].edges.ids()
     }
 
-    /// How many edges leave earlier blocks.
     #[inline]
-    pub(crate) fn edges_before(&self, block: Block) -> usize {
-        self.blocks[block].edges.start as usize
+    pub(crate) fn edge_span(&self, block: Block) -> Span {
+        self.blocks[block].edges
     }
 
     #[inline]
@@ -166,6 +165,11 @@ impl Function {
         }
     }
 
+    /// The phis of all blocks, and the phi inputs of all edges.
+    pub(crate) fn all_phis_and_inputs(&self) -> [&[Value]; 2] {
+        [&self.phis, &self.phi_inputs]
+    }
+
     /// Each phi of the edge's target, with its input.
     #[inline]
     pub fn phi_pairs(&self, edge: Edge) -> impl Iterator<Item = (Value, Value)> {
@@ -175,6 +179,21 @@ impl Function {
     #[inline]
     pub fn operands(&self, inst: Inst) -> &[Operand] {
         &self.operands[self.operand_range(inst)]
+    }
+
+    /// The block's instructions that have operands or clobbers, with those.
+    #[inline]
+    pub(crate) fn working_insts(
+        &self,
+        block: Block,
+    ) -> impl Iterator<Item = (Inst, &[Operand], RegSet)> {
+        let span = self.blocks[block].insts;
+        let insts = (span.start..).map(Inst).zip(&self.insts.as_slice()[span.range()]);
+        insts
+            .filter(|(_, info)| {
+                info.operands.start != info.operands.end || !info.clobbers.is_empty()
+            })
+            .map(|(inst, info)| (inst, &self.operands[info.operands.range()], info.clobbers))
     }
 
     /// The operands of all instructions, in order.

@@ -81,6 +81,13 @@ pub enum Access {
     EarlyDef,
 }
 
+impl Access {
+    #[inline]
+    pub fn is_def(self) -> bool {
+        matches!(self, Self::Def | Self::EarlyDef)
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case")]
@@ -128,7 +135,7 @@ impl Operand {
 
     #[inline]
     pub fn is_def(self) -> bool {
-        matches!(self.access, Access::Def | Access::EarlyDef)
+        self.access.is_def()
     }
 
     /// Whether an inserted move carries the value between its own place and the operand's.

@@ -35,7 +35,7 @@ impl<'a> Current<'a> {
         let uses = self.uses.iter().take_while(|mention| mention.pos < self.span.end);
         let mut wanting = uses.filter(|mention| mention.wants_register());
         wanting
-            .find(|mention| mention.needs_register || mention.pos > self.position())
+            .find(|mention| mention.needs_register() || mention.pos > self.position())
             .map(|u| u.pos)
     }
 
@@ -100,7 +100,7 @@ impl<'a> Current<'a> {
     /// The uses of the piece's value before `pos`, and from there on.
     #[inline]
     fn uses_around(&self, piece: PieceId, pos: Pos) -> (&'a [Use], &'a [Use]) {
-        let uses = &self.facts.intervals.uses[self.pieces[piece].value];
+        let uses = self.facts.mentions.uses(self.pieces[piece].value);
         uses.split_at(uses.partition_point(|mention| mention.pos < pos))
     }
 
@@ -176,7 +176,7 @@ impl<'a> Current<'a> {
         conflict: Pos,
         observer: &mut impl Observer,
     ) {
-        let ranges = &self.facts.intervals.ranges[self.pieces[inactive.piece].value];
+        let ranges = self.facts.intervals.ranges(self.pieces[inactive.piece].value);
         let at = range_at(ranges, conflict).expect("the piece is live where it conflicts").start;
         let tail = self.split(inactive.piece, at, None, CutCause::Displaced, observer);
         self.scan.lists.requeue(tail, self.pieces);

@@ -2,6 +2,7 @@
 
 use super::Current;
 use crate::RegSet;
+use crate::analysis::Facts;
 
 /// How many claimants in a row are asked what they need.
 const CLAIMANTS_ASKED: usize = 4;
@@ -9,15 +10,15 @@ const CLAIMANTS_ASKED: usize = 4;
 impl Current<'_> {
     /// The registers that a claimant could not take over, because an instruction early in its
     /// life keeps them: typically those that a call clobbers.
+    #[inline]
     pub(super) fn useless_to_claimants(&self) -> RegSet {
-        let (hints, intervals) = (&self.scan.hints.of, self.facts.intervals);
+        let (hints, Facts { mentions, intervals, .. }) = (&self.scan.hints.of, self.facts);
         let claimants = std::iter::successors(hints[self.value].claimant, |&v| hints[v].claimant);
         let mut useless = RegSet::EMPTY;
-        for range in claimants.take(CLAIMANTS_ASKED).map(|claimant| intervals.ranges[claimant][0]) {
-            let first = intervals.reserved.partition_point(|fixed| fixed.pos < range.start);
+        for range in claimants.take(CLAIMANTS_ASKED).map(|claimant| intervals.ranges(claimant)[0]) {
             // A call has two fixed intervals: its arguments', and then its clobbers'.
-            let met =
-                intervals.reserved[first..].iter().take(2).take_while(|it| it.pos < range.end);
+            let ahead = mentions.fixed.from(range.start).iter().take(2);
+            let met = ahead.take_while(|fixed| fixed.pos < range.end);
             useless = met.fold(useless, |useless, fixed| useless | fixed.regs);
         }
         useless
@@ -36,7 +37,7 @@ impl Current<'_> {
         let own_loop = self.facts.loops.around(block).next().filter(|found| found.header == block);
         let soon = own_loop.map_or(function.extent(block), |found| found.extent).end;
         let mut near = self.uses.iter().take_while(|mention| mention.pos < soon);
-        if !is_at_start || near.any(|mention| !mention.is_def && !mention.is_phi_input()) {
+        if !is_at_start || near.any(|mention| !mention.is_def() && !mention.is_phi_input()) {
             return false;
         }
         function.phis(block).iter().position(|&phi| phi == self.value).is_some_and(|index| {

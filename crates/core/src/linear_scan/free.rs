@@ -9,31 +9,42 @@ impl Current<'_> {
     /// `available` are the registers that are unoccupied and meet no fixed interval.
     #[inline]
     pub(super) fn try_free_register(&self, available: RegSet) -> Option<Action> {
-        let lent = self.scan.lists.lent;
-        let is_free = |&reg: &Reg| {
-            available.contains(reg)
-                && (!lent.contains(reg) || self.inactive_conflict(reg).is_none())
-        };
+        let is_free = |&reg: &Reg| available.contains(reg) && self.is_clear_of_inactive(reg);
         if let Some(reg) = self.hinted_registers().into_iter().flatten().find(is_free) {
             return Some(Action::Take(reg, TakeRule::Hinted));
         }
-        let first_free = |regs: RegSet| {
-            let cheap = regs & self.facts.machine.caller_saved;
-            cheap.iter().find(is_free).or_else(|| (regs - cheap).iter().find(is_free))
-        };
         let reserved = self.reserved_for_others(available);
-        if let Some(reg) = first_free(available - reserved) {
+        if let Some(reg) = self.first_free(available - reserved) {
             let useless = self.useless_to_claimants();
-            let better = useless.contains(reg).then(|| first_free(available - reserved - useless));
+            let better =
+                useless.contains(reg).then(|| self.first_free(available - reserved - useless));
             return Some(match better.flatten() {
                 Some(reg) => Action::Take(reg, TakeRule::SuitsClaimant),
                 None => Action::Take(reg, TakeRule::FirstFree),
             });
         }
-        if let Some(reg) = first_free(reserved) {
+        if let Some(reg) = self.first_free(reserved) {
             return Some(Action::Take(reg, TakeRule::OnlyReserved));
         }
         self.longest_free().map(|reg| Action::Take(reg, TakeRule::LongestFree))
+    }
+
+    /// The cheapest of `available` that no inactive piece needs meanwhile.
+    #[inline(always)]
+    fn first_free(&self, mut available: RegSet) -> Option<Reg> {
+        loop {
+            let reg = self.facts.machine.cheapest(available)?;
+            if self.is_clear_of_inactive(reg) {
+                return Some(reg);
+            }
+            available.remove(reg);
+        }
+    }
+
+    #[inline(always)]
+    fn is_clear_of_inactive(&self, reg: Reg) -> bool {
+        self.scan.lists.first_resumption(reg) >= self.span.end
+            || self.inactive_conflict(reg).is_none()
     }
 
     /// The register that stays free longest, if that is long enough to reach a use.
@@ -46,7 +57,7 @@ impl Current<'_> {
         self.cutoff(free_until).is_some_and(|cutoff| cutoff.reaches_a_use).then_some(reg)
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn take(&mut self, reg: Reg, rule: TakeRule, observer: &mut impl Observer) {
         let partly_free = matches!(rule, TakeRule::LongestFree | TakeRule::Supplied);
         let until = if partly_free { self.free_until(reg).0 } else { Pos::NEVER };
@@ -65,7 +76,7 @@ impl Current<'_> {
         let wishes = &hints[self.value];
         let definition = self.uses.first().filter(|first| first.pos == self.position());
         [
-            definition.and_then(|definition| definition.fixed),
+            definition.and_then(|definition| definition.constraint.fixed()),
             wishes.last_reg,
             wishes.target.and_then(|target| hints[target].last_reg),
             wishes.destination,
@@ -91,7 +102,6 @@ impl Current<'_> {
     }
 
     /// The first place where the current piece meets an inactive piece that has `reg`.
-    #[inline]
     fn inactive_conflict(&self, reg: Reg) -> Option<(Pos, Inactive)> {
         let mut first = None;
         let mut limit = self.span.end;
@@ -110,7 +120,7 @@ impl Current<'_> {
     pub(super) fn meets(&self, inactive: Inactive, limit: Pos) -> Option<Pos> {
         let other = self.pieces[inactive.piece];
         let window = Range { start: inactive.resumes, end: limit.min(other.span.end) };
-        first_overlap(self.ranges, &self.facts.intervals.ranges[other.value], window)
+        first_overlap(self.ranges, self.facts.intervals.ranges(other.value), window)
     }
 
     #[inline]
@@ -123,22 +133,22 @@ impl Current<'_> {
     /// unoccupied registers where it meets none.
     #[inline]
     pub(super) fn find_fixed_conflicts(&mut self) -> RegSet {
-        let (intervals, scan) = (self.facts.intervals, &mut *self.scan);
+        let (mentions, scan) = (self.facts.mentions, &mut *self.scan);
         let behind = |fixed: &Reservation| fixed.pos < self.span.start;
-        while intervals.reserved.get(scan.fixed_passed).is_some_and(behind) {
+        while mentions.fixed.all.get(scan.fixed_passed).is_some_and(behind) {
             scan.fixed_passed += 1;
         }
         scan.fixed_conflicts.clear();
         let mut clear = self.regs;
-        let mut ahead = &intervals.reserved[scan.fixed_passed..];
+        let mut ahead = &mentions.fixed.all[scan.fixed_passed..];
         let mut ranges = self.ranges;
         while let [fixed, rest @ ..] = ahead
             && fixed.pos < self.span.end
-            && !(clear & intervals.ever_reserved).is_empty()
+            && !(clear & mentions.fixed.ever).is_empty()
         {
             ranges = ending_after(ranges, fixed.pos);
             if fixed.pos < ranges[0].start {
-                ahead = &rest[rest.partition_point(|fixed| fixed.pos < ranges[0].start)..];
+                ahead = mentions.fixed.from(ranges[0].start);
                 continue;
             }
             if !(clear & fixed.regs).is_empty() {

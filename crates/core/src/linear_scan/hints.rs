@@ -6,9 +6,7 @@
 
 use crate::analysis::{Facts, Intervals};
 use crate::position::range_at;
-use crate::{
-    Constraint, Decision, Function, IndexVec, Inst, Observer, Operand, Pieces, Range, Reg, Value,
-};
+use crate::{Constraint, Decision, Function, IndexVec, Inst, Observer, Operand, Range, Reg, Value};
 use serde::{Deserialize, Serialize};
 
 /// Walking a chain is cut short here, or a phi with n inputs could take n² steps.
@@ -53,8 +51,6 @@ pub struct Link {
 
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Wishes {
-    /// The whole interval, holes included.
-    span: Range,
     pub target: Option<Value>,
     /// The last interval whose hint points at this one. The register is reserved for it.
     pub claimant: Option<Value>,
@@ -76,22 +72,19 @@ pub(crate) struct Hints {
 }
 
 impl Hints {
-    pub fn start(&mut self, Facts { function, intervals, .. }: Facts, pieces: &Pieces) {
-        self.of.clear();
-        self.of.extend(
-            pieces.all().iter().map(|whole| Wishes { span: whole.span, ..Wishes::default() }),
-        );
+    pub fn start(&mut self, Facts { function, mentions, intervals, .. }: Facts) {
+        self.of.reset(function.values().len(), Wishes::default());
         self.pending.clear();
-        for &inst in intervals.constrained.iter().rev() {
+        for &inst in mentions.constrained.iter().rev() {
             let operands = function.operands(inst);
             let cause = if function.is_copy(inst) { LinkCause::Copy } else { LinkCause::Tied };
-            for &Operand { value, constraint, .. } in operands.iter().filter(|op| !op.is_def()) {
+            for &Operand { value, constraint, .. } in operands {
                 match constraint {
                     // A value that ends its life in a fixed register would best be there all along.
-                    Constraint::Fixed(reg) if self.of[value].span.end == inst.reads() => {
+                    Constraint::Fixed(reg) if intervals.span(value).end == inst.reads() => {
                         self.of[value].destination = Some(reg);
                     }
-                    Constraint::Tied => self.plan(cause, operands[0].value, value),
+                    Constraint::Tied => self.plan(intervals, cause, operands[0].value, value),
                     _ => {}
                 }
             }
@@ -101,7 +94,7 @@ impl Hints {
                 for (&phi, &input) in
                     function.phis(block).iter().zip(function.phi_inputs(edge)).rev()
                 {
-                    self.plan(LinkCause::Phi, phi, input);
+                    self.plan(intervals, LinkCause::Phi, phi, input);
                 }
             }
         }
@@ -111,8 +104,8 @@ impl Hints {
     }
 
     #[inline]
-    fn plan(&mut self, cause: LinkCause, result: Value, input: Value) {
-        let is_literal = self.of[input].span == Range::default();
+    fn plan(&mut self, intervals: &Intervals, cause: LinkCause, result: Value, input: Value) {
+        let is_literal = intervals.span(input) == Range::default();
         if result != input && !is_literal && self.pending.last() != Some(&(cause, result, input)) {
             self.pending.push((cause, result, input));
         }
@@ -147,11 +140,11 @@ impl Hints {
             if one == other {
                 return LinkOutcome::Chained;
             }
-            let in_order = (self.of[one].span.start, one) < (self.of[other].span.start, other);
+            let in_order = (intervals.span(one).start, one) < (intervals.span(other).start, other);
             let (earlier, later) = if in_order { (one, other) } else { (other, one) };
-            let start = self.of[later].span.start;
-            if start < self.of[earlier].span.end
-                && range_at(&intervals.ranges[earlier], start).is_some()
+            let start = intervals.span(later).start;
+            if start < intervals.span(earlier).end
+                && range_at(intervals.ranges(earlier), start).is_some()
             {
                 return LinkOutcome::Overlap { earlier, later };
             }
@@ -172,12 +165,12 @@ impl Hints {
         order.clear();
 
         let mut together = (Inst(u32::MAX), 0);
-        for &(value, range) in &intervals.found_ranges {
-            if self.of[value].span.start != range.start {
+        for &(value, range) in &intervals.found {
+            if intervals.span(value).start != range.start {
                 continue;
             }
             if range.start.inst() != together.0 {
-                self.break_ties(&mut order[together.1..]);
+                self.break_ties(intervals, &mut order[together.1..]);
                 together = (range.start.inst(), order.len());
             }
             order.push(value);
@@ -189,14 +182,14 @@ impl Hints {
                 target.destination = target.destination.or(destination);
             }
         }
-        self.break_ties(&mut order[together.1..]);
+        self.break_ties(intervals, &mut order[together.1..]);
     }
 
     #[inline]
-    fn break_ties(&self, together: &mut [Value]) {
+    fn break_ties(&self, intervals: &Intervals, together: &mut [Value]) {
         if together.len() > 1 {
             together.sort_unstable_by_key(|&value| {
-                let span = self.of[value].span;
+                let span = intervals.span(value);
                 std::cmp::Reverse((span.start, self.of[value].target.is_none(), span.end, value))
             });
         }

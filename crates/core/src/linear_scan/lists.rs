@@ -6,7 +6,7 @@
 
 use crate::analysis::Intervals;
 use crate::position::ending_after;
-use crate::{Id, PerReg, Piece, PieceId, Pieces, Pos, Reg, RegSet, Value};
+use crate::{IndexVec, Inst, PerReg, Piece, PieceId, Pieces, Pos, Reg, RegSet, Value};
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
@@ -25,6 +25,13 @@ pub(super) struct Inactive {
     pub piece: PieceId,
 }
 
+/// The registers whose active piece may stop at an instruction, or whose inactive one resume.
+#[derive(Clone, Copy, Debug, Default)]
+struct Due {
+    stopping: RegSet,
+    resuming: RegSet,
+}
+
 #[derive(Clone, Debug, Default)]
 pub(super) struct WorkLists {
     /// The unhandled whole intervals, last first.
@@ -38,10 +45,9 @@ pub(super) struct WorkLists {
     pub lent: RegSet,
     /// Soonest to resume last.
     inactive: PerReg<Vec<Inactive>>,
-    /// For each instruction, the registers whose lists may change there. `advance` has read it
-    /// up to `today`, and looks at no other register.
-    calendar: Vec<RegSet>,
-    today: usize,
+    /// `advance` has read this up to `today`, and looks at no register that it does not name.
+    calendar: IndexVec<Inst, Due>,
+    today: Inst,
 }
 
 /// The work lists at one moment, each sorted by piece.
@@ -54,9 +60,8 @@ pub struct ScanLists {
 
 impl WorkLists {
     pub fn clear(&mut self, insts: usize) {
-        self.calendar.clear();
-        self.calendar.resize(insts + 1, RegSet::EMPTY);
-        self.today = 0;
+        self.calendar.reset(insts + 1, Due::default());
+        self.today = Inst(0);
         self.tails.clear();
         self.lent.iter().for_each(|reg| self.inactive[reg].clear());
         (self.occupied, self.lent) = (RegSet::EMPTY, RegSet::EMPTY);
@@ -99,28 +104,37 @@ impl WorkLists {
         self.inactive[reg].iter().rev().copied()
     }
 
+    #[inline]
+    pub fn first_resumption(&self, reg: Reg) -> Pos {
+        self.inactive[reg].last().map_or(Pos::NEVER, |first| first.resumes)
+    }
+
     /// Retires what is over at `position`, parks what is in a hole, and wakes what resumes.
     #[inline]
     pub fn advance(&mut self, position: Pos, pieces: &Pieces, intervals: &Intervals) {
-        let mut due = self.calendar[self.today];
-        while self.today < position.inst().index() {
-            self.today += 1;
-            due |= self.calendar[self.today];
+        let Due { mut stopping, mut resuming } = self.calendar[self.today];
+        while self.today != position.inst() {
+            self.today = self.today.next();
+            stopping |= self.calendar[self.today].stopping;
+            resuming |= self.calendar[self.today].resuming;
         }
-        for reg in due.iter() {
+        self.calendar[self.today] = Due::default();
+        for reg in (stopping & self.occupied).iter() {
             let active = self.active[reg];
-            if self.occupied.contains(reg) && active.until <= position {
-                self.occupied.remove(reg);
-                if active.goes_on {
-                    self.resume(reg, active.piece, position, pieces, intervals);
-                }
+            if active.until > position {
+                self.calendar[active.until.inst()].stopping.insert(reg);
+                continue;
             }
-            if self.lent.contains(reg) {
-                while let Some(woken) = self.inactive[reg].pop_if(|next| next.resumes <= position) {
-                    self.resume(reg, woken.piece, position, pieces, intervals);
-                }
-                self.refresh(reg);
+            self.occupied.remove(reg);
+            if active.goes_on {
+                self.resume(reg, active.piece, position, pieces, intervals);
             }
+        }
+        for reg in resuming.iter() {
+            while let Some(woken) = self.inactive[reg].pop_if(|next| next.resumes <= position) {
+                self.resume(reg, woken.piece, position, pieces, intervals);
+            }
+            self.refresh(reg);
         }
     }
 
@@ -137,7 +151,7 @@ impl WorkLists {
         if span.end <= position {
             return;
         }
-        let range = ending_after(&intervals.ranges[value], position)[0];
+        let range = ending_after(intervals.ranges(value), position)[0];
         if range.start <= position {
             self.activate(reg, piece, range.end, span.end);
         } else {
@@ -145,7 +159,7 @@ impl WorkLists {
             let index = list.partition_point(|other| other.resumes > range.start);
             list.insert(index, Inactive { resumes: range.start, piece });
             self.lent.insert(reg);
-            self.calendar[range.start.inst().index()].insert(reg);
+            self.calendar[range.start.inst()].resuming.insert(reg);
         }
     }
 
@@ -154,7 +168,7 @@ impl WorkLists {
         let until = range_end.min(piece_end);
         self.occupied.insert(reg);
         self.active[reg] = Active { piece, until, goes_on: until < piece_end };
-        self.calendar[until.inst().index()].insert(reg);
+        self.calendar[until.inst()].stopping.insert(reg);
     }
 
     pub fn remove_active(&mut self, reg: Reg) {
@@ -168,8 +182,9 @@ impl WorkLists {
 
     #[inline]
     fn refresh(&mut self, reg: Reg) {
-        if self.inactive[reg].is_empty() {
-            self.lent.remove(reg);
+        match self.inactive[reg].last() {
+            Some(next) => self.calendar[next.resumes.inst()].resuming.insert(reg),
+            None => self.lent.remove(reg),
         }
     }
 

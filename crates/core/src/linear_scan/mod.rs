@@ -9,6 +9,7 @@ mod decision;
 mod foresight;
 mod free;
 mod hints;
+mod idle;
 mod lists;
 mod report;
 mod split;
@@ -24,6 +25,7 @@ use crate::{
     Reservation, Use, Value,
 };
 use hints::Hints;
+use idle::IdleValues;
 use lists::WorkLists;
 
 /// One step decides for this many ranges at most. Without a limit, a variable that is assigned
@@ -42,11 +44,12 @@ pub(crate) struct LinearScan {
     /// The first fixed interval of each register that the current piece meets.
     fixed_conflicts: Vec<Reservation>,
     cuts: Vec<Cut>,
+    idle: IdleValues,
 }
 
 /// One step's view of the scan: the current piece, and all that is needed to place it.
 struct Current<'a> {
-    facts: Facts<'a>,
+    facts: &'a Facts<'a>,
     scan: &'a mut LinearScan,
     pieces: &'a mut Pieces,
     piece: PieceId,
@@ -68,25 +71,28 @@ impl LinearScan {
         }
         self.reserved = RegSet::EMPTY;
         self.fixed_passed = 0;
+        self.idle = IdleValues::default();
     }
 
     /// Places one piece. Gives `false` when none is left.
     #[inline]
     pub fn step<O: Observer>(
         &mut self,
-        facts: Facts,
+        facts: &Facts,
         pieces: &mut Pieces,
         choice: Option<Choice>,
         observer: &mut O,
     ) -> Result<bool, Error> {
-        let Some(piece) = self.lists.peek(pieces) else { return Ok(false) };
+        let Some(piece) = self.lists.peek(pieces) else {
+            return self.idle.step(facts, pieces, choice, observer);
+        };
         let (value, span) = (pieces[piece].value, pieces[piece].span);
         self.lists.advance(span.start, pieces, facts.intervals);
         let regs = facts.machine.allocatable.of_class(facts.function.values()[value].class);
-        let ranges = ending_after(&facts.intervals.ranges[value], span.start);
+        let ranges = ending_after(facts.intervals.ranges(value), span.start);
         let horizon = ranges.get(LOOK_AHEAD).map(|range| range.start).filter(|&at| at < span.end);
         let span = Range { end: horizon.map_or(span.end, |_| ranges[LOOK_AHEAD - 1].end), ..span };
-        let uses = facts.intervals.uses_from(value, span.start);
+        let uses = facts.mentions.uses_from(value, span.start);
         let mut current =
             Current { facts, scan: self, pieces, piece, value, span, ranges, uses, regs };
 
@@ -168,7 +174,7 @@ impl Current<'_> {
     fn reserve_for_claimant(&mut self) -> Option<Value> {
         let claimant = self.scan.hints.of[self.value].claimant?;
         let reg = self.pieces[self.piece].place.reg()?;
-        if self.pieces.is_split(self.value) {
+        if self.pieces.has_tail(Pieces::first(self.value)) {
             return None;
         }
         self.scan.reserved.insert(reg);

@@ -37,7 +37,7 @@ impl Current<'_> {
     }
 
     /// Gives `reg` to the current piece, and requeues any part from `until` on.
-    #[inline]
+    #[inline(always)]
     pub(super) fn occupy(&mut self, reg: Reg, until: Pos, observer: &mut impl Observer) {
         if until < self.span.end {
             self.cut_off(until, observer);
@@ -89,7 +89,7 @@ impl Current<'_> {
         let after = within.start.previous();
         let ahead = uses.iter().enumerate().skip_while(|(_, mention)| mention.pos <= after);
         ahead.take_while(|(_, mention)| mention.pos < within.end).find_map(|(index, mention)| {
-            if mention.is_def {
+            if mention.is_def() {
                 return Some((mention.pos, None));
             }
             // A phi's or a call's input is moved anyway, and may as well come from memory.
@@ -100,8 +100,8 @@ impl Current<'_> {
             }
             let hoisted = self.facts.loops.hoist(self.facts.function, after, mention.pos);
             let read_again =
-                uses.get(index + 1).is_some_and(|next| !next.is_def && next.pos < within.end);
-            (mention.needs_register || read_again || hoisted.is_some())
+                uses.get(index + 1).is_some_and(|next| !next.is_def() && next.pos < within.end);
+            (mention.needs_register() || read_again || hoisted.is_some())
                 .then_some((inst.reads(), hoisted))
         })
     }
@@ -127,7 +127,7 @@ impl Current<'_> {
 /// `uses` start at that instruction, or in it.
 pub(super) fn needs_register(uses: &[Use], pos: Pos) -> bool {
     let mut here = uses.iter().take_while(|mention| mention.pos.inst() == pos.inst());
-    here.any(|it| it.needs_register && (it.pos == pos || it.pos > pos && !it.is_def))
+    here.any(|it| it.needs_register() && (it.pos == pos || it.pos > pos && !it.is_def()))
 }
 
 /// The last of `uses` that wants a register, if that is not before `start`.

@@ -49,10 +49,10 @@ impl RegisterFile {
         pos: Pos,
         observer: &mut impl Observer,
     ) {
-        let dies = range_at(&facts.intervals.ranges[value], pos).expect("an operand is live").end;
+        let dies = range_at(facts.intervals.ranges(value), pos).expect("an operand is live").end;
         let end = facts.function.extent(facts.function.block_at(pos)).end;
         // A phi's input is read after the jump. Everything else is written back before it.
-        let feeds_phi = facts.intervals.uses_from(value, end.previous()).first();
+        let feeds_phi = facts.mentions.uses_from(value, end.previous()).first();
         let feeds_phi = feeds_phi.is_some_and(|mention| mention.pos < end);
         let leaves = dies.min(if feeds_phi { end } else { end.previous() });
         self.occupied.insert(reg);
@@ -97,7 +97,7 @@ impl RegisterFile {
     pub fn held(&self, facts: Facts, reg: Reg, pos: Pos) -> Held {
         let Tenant { value, leaves, is_dirty, .. } = self.tenants[reg];
         let ahead = Range { start: pos.inst().next().before(), end: leaves };
-        let uses = facts.intervals.uses_within(value, ahead);
+        let uses = facts.mentions.uses_within(value, ahead);
         let next_use = uses.first().map(|mention| mention.pos);
         Held { reg, value, next_use, references: uses.len() as u32, is_dirty }
     }

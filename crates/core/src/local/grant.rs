@@ -152,12 +152,14 @@ impl Local {
             end: function.extent(function.block_of(self.inst)).end,
         };
         let mentions =
-            facts.intervals.uses_within(operand.value, ahead).iter().take(AFFINITY_HORIZON);
-        let mentions = mentions.take_while(|mention| !mention.is_def || mention.pos == ahead.start);
+            facts.mentions.uses_within(operand.value, ahead).iter().take(AFFINITY_HORIZON);
+        let mentions =
+            mentions.take_while(|mention| !mention.is_def() || mention.pos == ahead.start);
         let wants_it = |mention: &&crate::Use| {
             let inst = mention.pos.inst();
             let copy = function.is_copy(inst).then(|| function.operands(inst)[0].value);
-            mention.fixed.or(copy.and_then(|to| function.values()[to].pinned())) == Some(reg)
+            mention.constraint.fixed().or(copy.and_then(|to| function.values()[to].pinned()))
+                == Some(reg)
         };
         let tied = function.operands(self.inst).iter().find(|op| op.constraint == Constraint::Tied);
         let just_left = |input: &&Operand| {

@@ -18,10 +18,10 @@ pub(super) struct Pinning {
 
 impl Pinning {
     pub fn new(facts: Facts) -> Result<Self, Error> {
-        let Facts { function, machine, intervals, .. } = facts;
+        let Facts { function, machine, mentions, intervals, .. } = facts;
         let unnamed =
             || function.values().ids().filter(|&v| function.values()[v].pinned().is_none());
-        let mut needed = intervals.ever_reserved;
+        let mut needed = mentions.fixed.ever;
         spilling::lend(facts, unnamed(), &mut needed)?;
         let spare = [Class::Int, Class::Float].into_iter().flat_map(|class| {
             let regs = machine.allocatable.of_class(class);

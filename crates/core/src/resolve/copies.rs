@@ -1,11 +1,11 @@
 //! The last phase: turns the moves at each point into inserted instructions, one at a step.
 
 use super::transfers::Transfers;
-use super::{Move, ParallelCopy, Placement};
+use super::{CopyRule, Move, ParallelCopy, Placement};
 use crate::analysis::Facts;
 use crate::{
     Allocation, Choice, Decision, Id, Loc, Observer, PerReg, Pieces, Point, Pos, Refusal, RegSet,
-    Value,
+    Value, reservations,
 };
 
 #[derive(Clone, Debug, Default)]
@@ -18,8 +18,15 @@ pub(crate) struct Copies {
 }
 
 impl Copies {
-    pub fn start(&mut self, facts: Facts, placement: &Placement, stores: &[(Point, Value)]) {
-        self.transfers.start(facts, placement, stores);
+    pub fn start(
+        &mut self,
+        facts: Facts,
+        placement: &Placement,
+        stores: &[(Point, Value)],
+        allocation: &mut Allocation,
+    ) {
+        placement.locate_operands(facts, &mut allocation.operands);
+        self.transfers.start(facts, placement, stores, &mut allocation.operands);
         self.copy.forget_frame();
         self.busy.is_built = false;
         self.may_clash = false;
@@ -36,21 +43,25 @@ impl Copies {
         observer: &mut impl Observer,
     ) -> bool {
         if self.copy.is_done() {
-            let Some(point) = self.transfers.advance(facts, placement, &mut allocation.operands)
-            else {
+            let Some(point) = self.transfers.advance(facts, placement) else {
                 return false;
             };
             if self.may_clash {
                 drop_clashes(&mut self.transfers.moves);
             }
             let moves = &self.transfers.moves;
-            self.copy.start(point, moves);
-            if moves.len() > 1 || moves[0].from.reg().is_none() && moves[0].to.is_memory() {
+            if let [lone] = moves[..]
+                && let Some(edit) = lone.as_edit(point)
+            {
+                allocation.edits.push(edit);
+                observer.decided(|| Decision::Edit { edit, rule: CopyRule::Ready });
+            } else {
+                self.copy.start(point, moves);
                 observer.decided(|| Decision::ParallelCopy { point, moves: moves.clone() });
-                return true;
             }
+            return true;
         }
-        let in_use = |point| self.busy.after(point, facts, pieces) | self.transfers.settled;
+        let in_use = |point| self.busy.after(point, facts, pieces);
         let (edit, rule) = self.copy.step(facts.machine, allocation, in_use);
         observer.decided(|| Decision::Edit { edit, rule });
         true
@@ -70,7 +81,7 @@ impl Copies {
         allocation: &mut Allocation,
         choice: Choice,
     ) -> Result<Decision, Refusal> {
-        let in_use = self.busy.after(self.copy.point(), facts, pieces) | self.transfers.settled;
+        let in_use = self.busy.after(self.copy.point(), facts, pieces);
         let (edit, rule) = self.copy.obey(choice, facts.machine, allocation, in_use)?;
         Ok(Decision::Edit { edit, rule })
     }
@@ -100,11 +111,12 @@ impl BusyRegisters {
         if !std::mem::replace(&mut self.is_built, true) {
             self.build(facts, pieces);
         }
-        let inst = match point {
-            Point::Before(inst) => inst.index(),
-            Point::Edge(edge) => facts.function.label(facts.function.target(edge)).index(),
+        let (inst, fixed_inputs) = match point {
+            Point::Before(inst) => (inst, reservations(facts.function, inst)[0].regs),
+            Point::Edge(edge) => (facts.function.label(facts.function.target(edge)), RegSet::EMPTY),
         };
-        facts.machine.allocatable.filter(|reg| self.bits[reg][inst / 64] >> (inst % 64) & 1 != 0)
+        let (word, bit) = (inst.index() / 64, inst.index() % 64);
+        fixed_inputs | facts.machine.allocatable.filter(|reg| self.bits[reg][word] >> bit & 1 != 0)
     }
 
     fn build(&mut self, facts: Facts, pieces: &Pieces) {
@@ -116,7 +128,7 @@ impl BusyRegisters {
         for piece in pieces.all().iter() {
             let reg = piece.place.reg().filter(|&reg| facts.machine.allocatable.contains(reg));
             let Some(reg) = reg else { continue };
-            for range in piece.span.clip(&facts.intervals.ranges[piece.value]) {
+            for range in piece.span.clip(facts.intervals.ranges(piece.value)) {
                 set_bits(&mut self.bits[reg], first_from(range.start), first_from(range.end));
             }
         }

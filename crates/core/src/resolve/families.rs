@@ -84,7 +84,7 @@ impl Family {
         let (intervals, latest) = (facts.intervals, self.tenants.last().copied());
         let span = intervals.span(value);
         let overlaps = |&tenant: &Value| {
-            first_overlap(&intervals.ranges[value], &intervals.ranges[tenant], span).is_some()
+            first_overlap(intervals.ranges(value), intervals.ranges(tenant), span).is_some()
         };
         if self.tenants.iter().any(overlaps) {
             return None;

@@ -1,6 +1,7 @@
 //! Turns pieces into code, the same way for every allocator: stores, slots, then copies.
 
 mod copies;
+mod demands;
 mod families;
 mod parallel_copy;
 mod placement;

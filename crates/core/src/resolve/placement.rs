@@ -2,10 +2,12 @@
 
 use crate::analysis::Facts;
 use crate::index::Span;
-use crate::{IndexVec, Loc, Operand, Piece, Pieces, Place, Pos, Value};
+use crate::{IndexVec, Loc, Piece, Pieces, Place, Pos, Value};
 
 #[derive(Clone, Copy, Debug)]
 struct Entry {
+    /// Where its first piece is, which for most values is all there is to know.
+    first: Loc,
     /// Where `Place::Memory` is. A constant has no other home than itself.
     home: Loc,
     /// In `parts`; empty for a value that was never split.
@@ -14,8 +16,6 @@ struct Entry {
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Placement {
-    /// The place of each value's first piece, which for most values is all there is to know.
-    first: IndexVec<Value, Place>,
     entries: IndexVec<Value, Entry>,
     parts: Vec<Piece>,
     /// The values with more than one piece.
@@ -27,16 +27,20 @@ pub(crate) struct Placement {
 impl Placement {
     pub fn build(&mut self, values: usize, pieces: &Pieces) {
         let (firsts, tails) = pieces.all().split_at(values);
-        self.first.clear();
-        self.first.extend(firsts.iter().map(|piece| piece.place));
-        self.entries.reset(values, Entry { home: Loc::Constant, parts: Span::default() });
-        let in_memory = pieces.all().iter().filter(|piece| piece.place == Place::Memory);
+        let entry = |piece: &Piece| Entry {
+            first: piece.place.reg().map_or(Loc::Constant, Loc::Reg),
+            home: Loc::Constant,
+            parts: Span::default(),
+        };
+        self.entries.clear();
+        self.entries.extend(firsts.iter().map(entry));
+        let in_memory = pieces.in_memory();
         list_values(&mut self.in_memory, in_memory);
         list_values(&mut self.split, tails.iter());
         self.parts.clear();
         for &value in &self.split {
             let start = self.parts.len();
-            self.parts.extend(pieces.of(value));
+            self.parts.extend(pieces.starting_with(Pieces::first(value)));
             self.entries[value].parts = Span::new(start, self.parts.len());
         }
     }
@@ -54,18 +58,20 @@ impl Placement {
         &parts[parts.partition_point(|part| part.span.start <= pos)..]
     }
 
-    /// The value must be live at `pos`, or a literal.
+    /// The value must be split, and live at `pos`.
     #[inline]
     pub fn place(&self, value: Value, pos: Pos) -> Place {
-        match self.parts(value) {
-            [] => self.first[value],
-            parts => parts[parts.partition_point(|part| part.span.end <= pos)].place,
-        }
+        let parts = self.parts(value);
+        parts[parts.partition_point(|part| part.span.end <= pos)].place
     }
 
+    /// The value must be live at `pos`, or a literal.
     #[inline]
     pub fn loc(&self, value: Value, pos: Pos) -> Loc {
-        self.resolve(value, self.place(value, pos))
+        match self.entries[value] {
+            Entry { first, parts: Span { end: 0, .. }, .. } => first,
+            _ => self.resolve(value, self.place(value, pos)),
+        }
     }
 
     #[inline]
@@ -74,12 +80,14 @@ impl Placement {
     }
 
     /// Lists the value's own place for each operand, before any fixed or tied one is moved.
-    pub fn locate_operands(&self, Facts { function, intervals, .. }: Facts, places: &mut Vec<Loc>) {
-        let first = |operand: &Operand| self.resolve(operand.value, self.first[operand.value]);
-        places.extend(function.all_operands().iter().map(first));
+    pub fn locate_operands(&self, Facts { function, mentions, .. }: Facts, places: &mut Vec<Loc>) {
+        places.resize(function.all_operands().len(), Loc::Constant);
+        for (place, operand) in places.iter_mut().zip(function.all_operands()) {
+            *place = self.entries[operand.value].first;
+        }
         for &value in &self.split {
             let mut parts = self.parts(value);
-            for mention in intervals.uses_from(value, parts[0].span.end) {
+            for mention in mentions.uses_from(value, parts[0].span.end) {
                 while parts[0].span.end <= mention.pos {
                     parts = &parts[1..];
                 }
@@ -101,7 +109,9 @@ impl Placement {
     }
 
     pub fn set_home(&mut self, value: Value, home: Loc) {
-        self.entries[value].home = home;
+        let entry = &mut self.entries[value];
+        entry.home = home;
+        entry.first = entry.first.reg().map_or(home, Loc::Reg);
     }
 }
 

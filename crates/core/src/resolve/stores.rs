@@ -102,7 +102,7 @@ impl Stores {
         self.after_definitions.clear();
         self.at_departures.clear();
         self.dirty_exits.clear();
-        for def in facts.intervals.uses[value].iter().filter(|mention| mention.is_def) {
+        for def in facts.mentions.uses(value).iter().filter(|mention| mention.is_def()) {
             let is_dirty = placement.place(value, def.pos) != Place::Memory
                 && !arrives_on_stack(facts.function, value, def);
             if is_dirty && self.follow_block(facts, placement, value, def.pos) {
@@ -121,7 +121,7 @@ impl Stores {
     ) -> bool {
         let block = facts.function.block_at(pos);
         let block_end = facts.function.extent(block).end;
-        let range = range_at(&facts.intervals.ranges[value], pos).expect("a dirty value is live");
+        let range = range_at(facts.intervals.ranges(value), pos).expect("a dirty value is live");
         let later = placement.parts_after(value, pos).iter();
         let mut in_block = later.take_while(|part| part.span.start < range.end.min(block_end));
         if let Some(part) = in_block.find(|part| part.place == Place::Memory) {

@@ -1,7 +1,7 @@
 //! One walk from the end of the function to its start: which reads are last ones, and where each
 //! result is bound for.
 
-use crate::analysis::{Intervals, Liveness};
+use crate::analysis::{Liveness, Mentions};
 use crate::{Block, Constraint, Function, IndexVec, Inst, Operand, Reg, Unobserved, Value};
 
 #[derive(Clone, Copy, Debug)]
@@ -28,10 +28,10 @@ struct State {
 
 impl Deaths {
     pub fn find(function: &Function) -> Self {
-        let (mut intervals, mut liveness) = (Intervals::default(), Liveness::default());
-        intervals.list_mentions(function);
-        liveness.start(function, &intervals);
-        while liveness.step(function, &mut Unobserved) {}
+        let (mut mentions, mut liveness) = (Mentions::default(), Liveness::default());
+        mentions.list(function);
+        liveness.start(function, &mentions);
+        while liveness.step(function, &mentions, &mut Unobserved) {}
         let mention = |&operand| Mention { operand, dies: false };
         let mut deaths = Self {
             mentions: function.all_operands().iter().map(mention).collect(),
@@ -40,7 +40,7 @@ impl Deaths {
         };
         let mut states = IndexVec::<Value, _>::filled(function.values().len(), State::default());
         for block in function.blocks().rev() {
-            liveness.changes[block].iter().for_each(|&value| states[value].is_live ^= true);
+            liveness.for_each_change(&mentions, block, |value| states[value].is_live ^= true);
             for (phi, input) in function.outgoing(block).flat_map(|edge| function.phi_pairs(edge)) {
                 states[input].is_live = true;
                 deaths.flows_into[input] = Some(phi);

@@ -269,3 +269,29 @@ fn more_live_values_than_one_batch_of_liveness_holds_are_all_kept() {
     );
     assert_eq!(case.replay.at(case.replay.steps()).live_in(regscope_core::Block(1)).len(), 301);
 }
+
+/// `found` lies between the loop's blocks, and is short of registers. The loop never uses `k`.
+const INTERRUPTED_LOOP: &str = "fn main(k, n) {
+    top:   if n == 3 goto found
+           goto again
+    found: print k
+           a = n + 1; b = n + 2; c = a * b; d = c + n
+           print d
+           return k
+    again: n = n - 1
+           goto top
+    }";
+
+#[test]
+fn a_value_that_a_loop_never_uses_is_not_moved_in_it() {
+    let case = case(INTERRUPTED_LOOP, 3, &["7", "5"]);
+    assert_eq!(case.headings("Spill").last().unwrap(), "Keep k in memory during the loop at top");
+    let function = &case.replay.trace().function;
+    let loops = regscope_core::Loops::of(function);
+    let edits = &case.replay.trace().result.edits;
+    assert!(
+        edits.iter().all(|edit| loops.weight(function, edit.point) == 1),
+        "{:?}",
+        case.inserted()
+    );
+}

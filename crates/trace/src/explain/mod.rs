@@ -112,6 +112,7 @@ impl State<'_> {
             Some(&Decision::Given { value, stated }) => self.explain_given(value, stated),
             Some(Decision::Link(link)) => self.explain_link(*link),
             Some(Decision::Scan(scan)) => self.explain_scan(scan),
+            Some(&Decision::Idle { value, header }) => self.explain_idle(value, header),
             Some(Decision::Local(step)) => self.explain_local(step),
             Some(Decision::Poletto(step)) => self.explain_poletto(step),
             Some(Decision::Colouring(step)) => self.explain_colouring(step),

@@ -1,11 +1,11 @@
 //! Explains a step of linear scan.
 
-use super::{Explanation, count};
+use super::{Explanation, Pseudocode, count};
 use crate::text::say;
 use crate::{State, Text};
 use regscope_core::{
-    Action, Candidate, Cut, CutCause, EvictRule, HintOutcome, HintSource, HintVerdict, Obstacle,
-    PieceId, Place, Pos, Reg, ScanDecision, SpillRule, TakeRule,
+    Action, Block, Candidate, Cut, CutCause, EvictRule, HintOutcome, HintSource, HintVerdict,
+    Obstacle, PieceId, Place, Pos, Reg, ScanDecision, SpillRule, TakeRule, Value,
 };
 
 const LINEAR_SCAN: &[&str] = &[
@@ -20,6 +20,12 @@ const LINEAR_SCAN: &[&str] = &[
     "  else:",
     "    evict the furthest next use",
     "    split it; requeue its tail",
+];
+
+const IDLE_VALUES: &[&str] = &[
+    "for each interrupted loop:",
+    "  for each value it only moves:",
+    "    keep it in memory there",
 ];
 
 impl State<'_> {
@@ -44,6 +50,23 @@ impl State<'_> {
             candidates: Some(self.scan_table(scan)),
             lists: self.scan_work_lists(),
             ..explanation
+        }
+    }
+
+    pub(super) fn explain_idle(self, value: Value, header: Block) -> Explanation {
+        let (name, header) = (|| self.program().value(value), self.program().block(header));
+        let why = say!(
+            "The loop never uses {}, but other code lies between its blocks, and there {} changed places.",
+            name(),
+            name()
+        );
+        let outcome = "Every iteration would move it back, so it waits in memory in all of the loop's blocks.";
+        Explanation {
+            kind: "Spill",
+            heading: say!("Keep {} in memory during the loop at {}", name(), header),
+            sentences: vec![why, outcome.into()],
+            pseudocode: Pseudocode { lines: IDLE_VALUES, current: Some(2) },
+            ..Explanation::default()
         }
     }
 

@@ -82,6 +82,7 @@ impl Validator<'_> {
                 [link.result, link.input, one, other].into_iter().all(|value| self.value(value))
             }
             Decision::Scan(scan) => self.scan(scan),
+            Decision::Idle { value, header } => self.value(*value) && header.index() < blocks,
             Decision::Local(step) => self.local(step),
             Decision::Poletto(step) => self.poletto(step),
             Decision::Colouring(step) => self.colouring(step),

@@ -15,7 +15,9 @@
 mod chosen;
 mod ledger;
 
-use crate::{Allocation, Edit, Inst, Loc, Machine, Point, Reg, RegSet, Slot, Value, ValueInfo};
+use crate::{
+    Allocation, Edit, Function, Inst, Loc, Machine, Point, Reg, RegSet, Slot, Value, ValueInfo,
+};
 use ledger::{Cell, Content, cell};
 use serde::{Deserialize, Serialize};
 use std::collections::VecDeque;
@@ -30,6 +32,26 @@ pub struct Move {
     pub value: Value,
     #[serde(default, skip_serializing_if = "crate::stored::is_default")]
     pub info: ValueInfo,
+}
+
+impl Move {
+    /// None is needed from a place to itself, or to where a constant waits.
+    #[inline]
+    pub(super) fn needed(function: &Function, value: Value, from: Loc, to: Loc) -> Option<Self> {
+        let is_needed = match to {
+            Loc::Reg(reg) => from.reg() != Some(reg),
+            Loc::Constant => false,
+            _ => from != to,
+        };
+        is_needed.then(|| Self { from, to, value, info: function.values()[value] })
+    }
+    /// The move as one instruction, unless it ends in memory and does not start in a register.
+    #[inline]
+    pub(super) fn as_edit(self, point: Point) -> Option<Edit> {
+        let Self { from, to, value, info } = self;
+        let edit = Edit { point, from, to, size: info.size, value: Some(value), swap: false };
+        (from.reg().is_some() || to.reg().is_some()).then_some(edit)
+    }
 }
 
 /// Why an instruction of a parallel copy comes next.
