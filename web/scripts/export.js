@@ -1,71 +1,89 @@
-// Exports from the page: fetches the exporters' wasm on first use, lets the browser turn SVG into
-// PNG, and runs the dialog of index.html that previews a figure.
+// Exports from the page: has a worker run the exporters, lets the browser turn SVG into PNG, and
+// runs the dialog of index.html that previews a figure.
+
+/** @import { Bytes, Calls } from "./export-worker.js" */
 
 /**
- * @typedef {Uint8Array<ArrayBuffer>} Bytes
  * @typedef {{format: string, view?: string, step?: number, range?: number[], style?: string,
  *   across?: boolean, caption?: boolean}} Request
  * @typedef {{request: Request, scale?: number, lastStep?: number}} Order
- * @typedef {{file(request: string): Bytes, free(): void,
- *   frames(request: string, first: number, last: number): [string, Bytes][]}} Exporter
- * @typedef {{Exporter: new (trace: string) => Exporter, extension(format: string): string,
- *   checkPixels(width: number, height: number): void,
- *   zip(names: string[], contents: Bytes[]): Bytes}} Exporters
- * @typedef {{exporters: Exporters, exporter: Exporter, name: string}} Job
+ * @typedef {<Name extends keyof Calls>(name: Name, ...args: Parameters<Calls[Name]>) =>
+ *   Promise<ReturnType<Calls[Name]>>} Call
  */
 
 /** The largest number that the exporters take. */
 const OPEN_END = 2 ** 32 - 1;
 
+let running = new AbortController();
+
+/** Ends the worker, and frees its memory. Any call that is waiting fails. */
+export function stopExporting() {
+  running.abort();
+}
+
 /**
  * Downloads one export.
- * @param {string} trace
+ * @param {Blob} trace
  * @param {string} name
  * @param {string} request
  */
 export async function exportNow(trace, name, request) {
-  const job = await start(trace, name);
-  await save(job, { request: JSON.parse(request) }).finally(() => job.exporter.free());
+  const [call, own] = [start(trace), running];
+  await save(call, name, { request: JSON.parse(request) }).finally(() => own.abort());
 }
 
 /**
  * Lets the user set a figure up, beginning with `request`.
- * @param {string} trace
+ * @param {Blob} trace
  * @param {string} name
  * @param {string} request
  */
-export async function exportDialog(trace, name, request) {
-  const job = await start(trace, name);
+export function exportDialog(trace, name, request) {
+  const call = start(trace);
   const template = /** @type {HTMLTemplateElement} */ (document.getElementById("figure-dialog"));
   const dialog = /** @type {HTMLDialogElement} */ (
     document.importNode(template.content, true).firstElementChild
   );
-  const [form, image, fault] = /** @type {[HTMLFormElement, HTMLImageElement, HTMLElement]} */ (
-    ["form", "img", "[role=alert]"].map((part) => dialog.querySelector(part))
-  );
+  const [form, image, fault, status] =
+    /** @type {[HTMLFormElement, HTMLImageElement, HTMLElement, HTMLElement]} */ (
+      ["form", "img", "[role=alert]", "[role=status]"].map((part) => dialog.querySelector(part))
+    );
   /** @type {Request} */
   const { view, step } = JSON.parse(request);
   [form.view.value, form.step.value] = [view, step ?? ""];
 
-  /** @param {() => unknown} work */
-  async function attempt(work) {
-    try {
-      await work();
+  let queue = Promise.resolve();
+  let latestInput = 0;
+  /** @param {() => Promise<unknown>} work It waits for any work before it. */
+  function attempt(work) {
+    dialog.ariaBusy = "true";
+    status.textContent = "Drawing…";
+    const own = queue.then(async () => {
       fault.textContent = "";
-    } catch (error) {
-      fault.textContent = `Cannot export: ${error instanceof Error ? error.message : error}.`;
-    }
+      await work().catch((error) => {
+        fault.textContent = `Cannot export: ${error.message}.`;
+      });
+      if (queue === own) [dialog.ariaBusy, status.textContent] = ["false", ""];
+    });
+    queue = own;
   }
   function preview() {
-    URL.revokeObjectURL(image.src);
-    image.removeAttribute("src");
-    const { request } = read(form);
-    image.src = svgAddress(job.exporter.file(JSON.stringify({ ...request, format: "svg" })));
+    const [input, { request }] = [++latestInput, read(form)];
+    attempt(async () => {
+      if (input !== latestInput) return;
+      const drawing = call("file", JSON.stringify({ ...request, format: "svg" }));
+      const svg = await drawing.finally(() => {
+        URL.revokeObjectURL(image.src);
+        image.removeAttribute("src");
+      });
+      image.src = svgAddress(svg);
+    });
   }
-  form.addEventListener("input", () => attempt(preview));
+  form.addEventListener("input", preview);
   form.addEventListener("submit", (event) => {
     event.preventDefault();
-    attempt(() => save(job, read(form)));
+    const order = read(form);
+    attempt(() => save(call, name, order));
   });
   form.dismiss.addEventListener("click", () => dialog.close());
   // The page's own keys wait until the dialog is closed.
@@ -73,22 +91,38 @@ export async function exportDialog(trace, name, request) {
   dialog.addEventListener("close", () => {
     URL.revokeObjectURL(image.src);
     dialog.remove();
-    job.exporter.free();
+    stopExporting();
   });
   document.body.append(dialog);
   dialog.showModal();
-  await attempt(preview);
+  preview();
 }
 
 /**
- * @param {string} trace
- * @param {string} name
- * @returns {Promise<Job>}
+ * Starts a worker on a trace, in the place of any other.
+ * @param {Blob} trace
+ * @returns {Call}
  */
-async function start(trace, name) {
-  const exporters = await import(new URL("regscope-exporter.js", document.baseURI).href);
-  await exporters.default();
-  return { exporters, exporter: new exporters.Exporter(trace), name };
+function start(trace) {
+  stopExporting();
+  running = new AbortController();
+  const { signal } = running;
+  const worker = new Worker(new URL("export-worker.js", document.baseURI), { type: "module" });
+  /** @type {Promise<never>} */
+  const ended = new Promise((_, reject) => {
+    worker.onerror = () => reject(new Error("the exporters could not be fetched"));
+    signal.onabort = () => reject(new Error("it was cancelled"));
+  });
+  ended.catch(() => worker.terminate());
+  return (name, ...args) => {
+    const { port1, port2 } = new MessageChannel();
+    worker.postMessage({ trace, name, args }, [port2]);
+    const answer = new Promise((resolve, reject) => {
+      port1.onmessage = ({ data }) =>
+        data.error ? reject(Error(data.error)) : resolve(data.value);
+    });
+    return Promise.race([ended, answer]).finally(() => port1.close());
+  };
 }
 
 /**
@@ -117,24 +151,25 @@ function read(form) {
 }
 
 /**
- * @param {Job} job
+ * @param {Call} call
+ * @param {string} name
  * @param {Order} order
  */
-async function save({ exporters, exporter, name }, { request, scale = 2, lastStep }) {
+async function save(call, name, { request, scale = 2, lastStep }) {
   const isPng = request.format === "png";
   const drawn = JSON.stringify(isPng ? { ...request, format: "svg" } : request);
   /** @param {Bytes} bytes */
-  const finish = async (bytes) => (isPng ? rasterise(exporters, bytes, scale) : bytes);
+  const finish = async (bytes) => (isPng ? rasterise(call, bytes, scale) : bytes);
   const stem = request.view ? `${name}-${request.view}` : name;
-  const extension = exporters.extension(request.format);
+  const extension = await call("extension", request.format);
   if (lastStep === undefined) {
-    return download(`${stem}.${extension}`, await finish(exporter.file(drawn)));
+    return download(`${stem}.${extension}`, await finish(await call("file", drawn)));
   }
-  const frames = exporter.frames(drawn, request.step ?? 0, lastStep);
+  const frames = await call("frames", drawn, request.step ?? 0, lastStep);
   const contents = [];
   for (const [, bytes] of frames) contents.push(await finish(bytes));
   const names = frames.map(([number]) => `${request.view}-${number}.${extension}`);
-  download(`${stem}.zip`, exporters.zip(names, contents));
+  download(`${stem}.zip`, await call("zip", names, contents));
 }
 
 /** @param {Bytes} svg */
@@ -143,16 +178,16 @@ function svgAddress(svg) {
 }
 
 /**
- * @param {Exporters} exporters
+ * @param {Call} call
  * @param {Bytes} svg
  * @param {number} scale
  */
-async function rasterise(exporters, svg, scale) {
+async function rasterise(call, svg, scale) {
   const image = new Image();
   image.src = svgAddress(svg);
   await image.decode().finally(() => URL.revokeObjectURL(image.src));
   const [width, height] = [image.width, image.height].map((side) => Math.round(side * scale));
-  exporters.checkPixels(width, height);
+  await call("checkPixels", width, height);
   const canvas = new OffscreenCanvas(width, height);
   canvas.getContext("2d")?.drawImage(image, 0, 0, width, height);
   return new Uint8Array(await (await canvas.convertToBlob()).arrayBuffer());
@@ -160,7 +195,7 @@ async function rasterise(exporters, svg, scale) {
 
 /**
  * @param {string} name
- * @param {Bytes | string} bytes
+ * @param {BlobPart} bytes
  */
 export function download(name, bytes) {
   const address = URL.createObjectURL(new Blob([bytes]));

@@ -36,7 +36,7 @@ export function redraw(holder, markup) {
     if (!shape) return;
     if (shape === next) next = shape.nextElementSibling;
     else svg.insertBefore(shape, next);
-    shapes.set(line, [...(shapes.get(line) ?? []), shape]);
+    if (!shapes.get(line)?.push(shape)) shapes.set(line, [shape]);
   });
   drawings.set(holder, { svg, shapes });
 }

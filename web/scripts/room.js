@@ -1,4 +1,4 @@
-// What the page asks of the browser around it: the theme, and leave to work offline.
+// What the page asks of the browser around it: the theme, its frame, and leave to work offline.
 
 const THEME_KEY = "regscope.theme";
 const prefersDark = matchMedia("(prefers-color-scheme: dark)");
@@ -32,4 +32,19 @@ export function chooseTheme(theme, show) {
 export function keepForOffline() {
   // Only a secure origin may have a service worker. Any other works online as before.
   navigator.serviceWorker?.register("offline.js").catch(() => {});
+}
+
+export function isEmbedded() {
+  return new URLSearchParams(location.search).has("embed");
+}
+
+/**
+ * Tells `rescue.js` of a draft that storage would not take or, with no title, that it is safe.
+ * @param {string} key
+ * @param {string | undefined} title
+ * @param {string} text
+ * @param {string} answer
+ */
+export function noteUnsaved(key, title, text, answer) {
+  dispatchEvent(new CustomEvent("unsaved", { detail: { key, title, text, answer } }));
 }

@@ -5,40 +5,48 @@ const VERSION = 1;
 const MOST_STATE_BYTES = 8 << 20;
 /** Firefox opens no longer address. */
 const LONGEST_LINK = 1 << 20;
+/** A stream expands all that it is given at once, and this much becomes at most 1 MiB. */
+const SIP_BYTES = 1024;
+
+export const mostStateBytes = () => MOST_STATE_BYTES;
 
 /**
- * The state in the page's address, or null if it has none. Rejects with the reason, as a string.
+ * The state in the page's address, or null if it has none.
  * @returns {Promise<string | null>}
  */
 export async function readLink() {
   const [, version, data] = /^#v(\d+)(?:\.|$)(.*)/.exec(location.hash) ?? [];
   if (version === undefined) return null;
-  if (Number(version) > VERSION) throw "it was made by a newer regscope.";
-  let size = 0;
-  const limit = new TransformStream({
-    transform(chunk, stream) {
-      size += chunk.length;
-      if (size > MOST_STATE_BYTES) stream.error();
-      else stream.enqueue(chunk);
-    },
-  });
+  if (Number(version) > VERSION) throw new Error("it was made by a newer regscope.");
   try {
     // A full stop or a bracket from the sentence around a link is often pasted with it.
-    const base64 = data
-      .replace(/[.,;)\]]+$/, "")
-      .replaceAll("-", "+")
-      .replaceAll("_", "/");
-    const packed = new Blob([Uint8Array.from(atob(base64), (byte) => byte.charCodeAt(0))]);
-    const unpacked = packed.stream().pipeThrough(new DecompressionStream("deflate"));
-    const reader = unpacked.pipeThrough(limit).pipeThrough(new TextDecoderStream()).getReader();
-    let state = "";
-    for (let part = await reader.read(); !part.done; part = await reader.read())
-      state += part.value;
-    return state;
-  } catch {
-    if (size > MOST_STATE_BYTES) throw "it holds more than 8 MiB.";
-    throw "it was cut short or damaged on its way. Ask for the whole link.";
+    const base64 = data.replace(/[.,;)\]]{1,8}$/, "");
+    return await expand(atob(base64.replaceAll("-", "+").replaceAll("_", "/")));
+  } catch (error) {
+    if (error instanceof RangeError) throw error;
+    throw new Error("it was cut short or damaged on its way. Ask for the whole link.");
   }
+}
+
+/** @param {string} packed A byte in each character. */
+async function expand(packed) {
+  let [taken, size, state] = [0, 0, ""];
+  const sips = new ReadableStream({
+    pull(stream) {
+      if (taken >= packed.length) return stream.close();
+      const sip = packed.slice(taken, taken + SIP_BYTES);
+      stream.enqueue(Uint8Array.from(sip, (byte) => byte.charCodeAt(0)));
+      taken += SIP_BYTES;
+    },
+  });
+  const reader = sips.pipeThrough(new DecompressionStream("deflate")).getReader();
+  const decoder = new TextDecoder("utf-8", { fatal: true });
+  for (let part = await reader.read(); !part.done; part = await reader.read()) {
+    size += part.value.length;
+    if (size > MOST_STATE_BYTES) throw new RangeError("it holds more than 8 MiB.");
+    state += decoder.decode(part.value, { stream: true });
+  }
+  return state + decoder.decode();
 }
 
 /** Takes the link out of the address, once the page shows something else. */
@@ -46,21 +54,17 @@ export function forgetLink() {
   if (location.hash) history.replaceState(null, "", location.pathname + location.search);
 }
 
-export function isEmbedded() {
-  return new URLSearchParams(location.search).has("embed");
-}
-
 /** @param {string} state */
 export async function openInFullPage(state) {
   // Opened at once, since a browser allows that only during the click.
   const tab = window.open();
-  if (tab) tab.location.href = await linkTo(state, "");
+  if (tab) tab.location.href = address("", await pack(state));
 }
 
 /**
  * @param {string} title
- * @param {string} state
- * @param {string} exercise The same state with the answer hidden.
+ * @param {string | undefined} state Missing if it is too large.
+ * @param {string | undefined} exercise The same state with the answer hidden.
  */
 export async function shareDialog(title, state, exercise) {
   const template = /** @type {HTMLTemplateElement} */ (document.getElementById("share-dialog"));
@@ -71,12 +75,14 @@ export async function shareDialog(title, state, exercise) {
   const status = /** @type {HTMLElement} */ (dialog.querySelector("[role=status]"));
   async function fill() {
     const shared = hides.checked ? exercise : state;
+    const isSmall = shared !== undefined && new Blob([shared]).size <= MOST_STATE_BYTES;
+    const fragment = isSmall ? await pack(shared) : "";
+    if (shared !== (hides.checked ? exercise : state)) return;
     const frame = Object.assign(document.createElement("iframe"), { width: "100%", height: "640" });
     frame.title = `regscope: ${title}`;
-    frame.setAttribute("src", await linkTo(shared, "?embed"));
-    const address = await linkTo(shared, "");
-    const fits = address.length <= LONGEST_LINK && new Blob([shared]).size <= MOST_STATE_BYTES;
-    [link.value, embed.value] = fits ? [address, frame.outerHTML] : ["", ""];
+    frame.setAttribute("src", address("?embed", fragment));
+    const fits = isSmall && address("", fragment).length <= LONGEST_LINK;
+    [link.value, embed.value] = fits ? [address("", fragment), frame.outerHTML] : ["", ""];
     status.textContent = fits
       ? "The link holds the program, the options, the view and the step. Nothing is uploaded."
       : "This program is too long for a link. Export its trace, and share that file.";
@@ -99,13 +105,17 @@ export async function shareDialog(title, state, exercise) {
 }
 
 /**
- * @param {string} state
  * @param {string} query
+ * @param {string} fragment
  */
-async function linkTo(state, query) {
+function address(query, fragment) {
+  return location.origin + location.pathname + query + fragment;
+}
+
+/** @param {string} state */
+async function pack(state) {
   const packed = new Blob([state]).stream().pipeThrough(new CompressionStream("deflate"));
   const bytes = new Uint8Array(await new Response(packed).arrayBuffer());
   const base64 = btoa(Array.from(bytes, (byte) => String.fromCharCode(byte)).join(""));
-  const data = base64.replaceAll("+", "-").replaceAll("/", "_").replaceAll("=", "");
-  return `${location.origin}${location.pathname}${query}#v${VERSION}.${data}`;
+  return `#v${VERSION}.${base64.replaceAll("+", "-").replaceAll("/", "_").replaceAll("=", "")}`;
 }

@@ -1,13 +1,6 @@
 // Starts the page. It is a file because the content security policy allows no inline script.
+// `rescue.js` tells of any failure.
 
-try {
-  /** @type {{default(): Promise<unknown>}} */
-  const page = await import(new URL("regscope-web.js", import.meta.url).href);
-  await page.default();
-} catch (error) {
-  const notice = Object.assign(document.createElement("p"), { className: "notice error" });
-  notice.role = "alert";
-  notice.textContent = `regscope could not start (${error}). Reload the page to try again.`;
-  document.body.prepend(notice);
-  throw error;
-}
+/** @type {{default(): Promise<unknown>}} */
+const page = await import(new URL("regscope-web.js", import.meta.url).href);
+await page.default();

@@ -2,7 +2,7 @@
 
 use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::JsFuture;
-use web_sys::{File, FileReader};
+use web_sys::{Blob, File, FileReader};
 
 /// A file's text, decoded as the command line decodes it, or why it cannot be had.
 pub async fn read(file: &File, most_bytes: usize) -> Result<String, String> {
@@ -19,9 +19,17 @@ pub async fn read(file: &File, most_bytes: usize) -> Result<String, String> {
 
 #[wasm_bindgen(module = "/scripts/export.js")]
 extern "C" {
-    pub fn download(name: &str, text: &str);
+    pub fn download(name: &str, content: &JsValue);
     #[wasm_bindgen(js_name = exportNow)]
-    pub fn export_now(trace: &str, name: &str, request: &str) -> js_sys::Promise;
+    pub fn export_now(trace: &Blob, name: &str, request: &str) -> js_sys::Promise;
     #[wasm_bindgen(js_name = exportDialog)]
-    pub fn export_dialog(trace: &str, name: &str, request: &str) -> js_sys::Promise;
+    pub fn export_dialog(trace: &Blob, name: &str, request: &str);
+    #[wasm_bindgen(js_name = stopExporting)]
+    pub fn stop_exporting();
+}
+
+/// The value that a script's promise gives, or the message of its error.
+pub async fn settled(promise: js_sys::Promise) -> Result<JsValue, String> {
+    let message = |error: JsValue| error.unchecked_into::<js_sys::Error>().message().into();
+    JsFuture::from(promise).await.map_err(message)
 }

@@ -1,36 +1,32 @@
 //! The regscope page: a thin shell over `driver`, `trace` and `render`.
 //!
-//! [`app`] holds the state, which flows one way: the library's program is recorded by the
-//! session, and every view is a function of that replay and the player's step.
+//! The library's program is recorded by the session, and every view is a function of that replay
+//! and the player's step. Each group of modules below uses only the groups above it.
 
-mod answer;
-mod app;
-mod course;
-mod editor;
+// The browser.
 mod files;
-mod icons;
-mod keys;
-mod lesson;
-mod library;
-mod menu;
-mod picture;
-mod player;
-mod pointer;
-mod room;
-mod session;
-mod share;
-mod shell;
 mod style;
+mod work;
+
+// What is known, and ways of drawing that know nothing of it.
+mod state;
+mod widgets;
+
+// What the student can do.
+mod app;
+
+// What they see.
+mod notices;
+mod panels;
 mod top_bar;
 mod transport;
-mod viewport;
 mod views;
-mod why;
-mod words;
+
+mod shell;
 
 fn main() {
     console_error_panic_hook::set_once();
     style::define_colours();
-    room::keep_for_offline();
+    state::keep_for_offline();
     leptos::mount::mount_to_body(|| shell::shell(app::App::start()));
 }

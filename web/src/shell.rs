@@ -2,67 +2,52 @@
 
 use leptos::ev;
 use leptos::prelude::*;
+use regscope_trace::State;
 use wasm_bindgen::JsCast;
 
 use crate::app::App;
-use crate::views::{self, Tab};
-use crate::{answer, editor, lesson, pointer, room, share, top_bar, transport, why};
+use crate::panels::{exercise, lesson, why};
+use crate::state::{Tab, is_embedded};
+use crate::widgets::pointer;
+use crate::{notices, top_bar, transport, views};
 
 pub fn shell(app: App) -> AnyView {
     pointer::mark_values();
-    crate::course::what_if::measure_original(app);
+    let asked = |state: State| Some(state.piece(state.asked_piece()?).value.0 as usize);
+    pointer::mark_in_view(move || app.player.with_state(asked)?);
+    let explanation = Memo::new(move |_| app.player.with_state(|state| state.explanation()));
     let dropping = accept_dropped_files(app);
     let editing = Memo::new(move |_| app.tab.get() == Tab::Edit);
-    let on_click = move |event: ev::MouseEvent| {
-        if let Some(step) = pointer::number(&event, "data-step") {
-            app.player.go_to(step);
-        }
-        // What the mouse pressed gives up the focus, so that Space goes on meaning Play.
-        let pressed =
-            pointer::closest(&event, "button:not([aria-expanded], .popup *), summary, [tabindex]");
-        if let Some(pressed) = pressed.filter(|it| event.detail() > 0 && it.class_name() != "term")
-        {
-            pressed.unchecked_into::<web_sys::HtmlElement>().blur().ok();
-        }
-    };
     // The editor stays on the page while it is hidden, to keep its undo history. Beside it is the
     // timeline, so that the effect of each edit shows.
     let beside =
         Memo::new(move |_| Some(app.tab.get()).filter(|_| editing.get() || app.has_own_steps()));
     let side = move || match beside.get() {
-        Some(Tab::Run) => crate::course::run::side(app),
-        Some(Tab::Copies) => crate::course::copies::side(app),
+        Some(Tab::Run) => views::run::side(app),
+        Some(Tab::Copies) => views::copies::side(app),
         Some(_) => views::view(app, Tab::Timeline),
-        None => why::why(app),
+        None => why::why(app, explanation),
     };
-    let classes = move || {
-        let modes = [
-            ("app", true),
-            (" dropping", dropping.get()),
-            (" embedded", share::is_embedded()),
-            (" presenting", app.room.presenting.get()),
-            (" concealing", app.session.conceals()),
-        ];
-        modes.map(|(class, is_on)| if is_on { class } else { "" }).concat()
-    };
+    let classes = Memo::new(move |_| classes(app, dropping.get()));
     view! {
-        <div class=classes on:click=on_click>
+        <div class=move || classes.get() on:click=move |event| on_click(app, event)>
             {top_bar::top_bar(app)}
-            {move || notices(app)}
+            {move || notices::banners(app)}
             <main
                 class:editing=move || editing.get()
                 class:stale=move || app.session.is_stale()
-                aria-busy=move || app.session.progress.read().is_some().to_string()
+                aria-busy=move || app.progress().is_some().to_string()
             >
                 <section class="panel">
                     {views::tabs(app)}
                     <div class="view" role="tabpanel" hidden=move || !editing.get()>
-                        {editor::editor(app)}
+                        {views::editor(app)}
                     </div>
                     {move || (!editing.get()).then(|| views::view(app, app.tab.get()))}
                 </section>
-                <aside class="panel">{lesson::panel(app)} {answer::panel(app)} {side}</aside>
-                {room::announcer(app)}
+                <aside class="panel">{lesson::panel(app)} {exercise::panel(app)} {side}</aside>
+                {why::announcer(app, explanation)}
+                {notices::floating(app)}
             </main>
             {transport::transport(app)}
         </div>
@@ -70,24 +55,19 @@ pub fn shell(app: App) -> AnyView {
     .into_any()
 }
 
-fn notices(app: App) -> AnyView {
-    let refusal = app.refusal.get().map(|why| {
-        view! {
-            <p class="notice error" role="alert">
-                {why}
-                <button on:click=move |_| app.refusal.set(None)>"Dismiss"</button>
-            </p>
-        }
-    });
-    let at_risk = app.library.at_risk.get().then(|| {
-        view! {
-            <p class="notice" role="alert">
-                "This browser has no room to keep your text. It lasts until the page is closed."
-                <button on:click=move |_| top_bar::download_program(app)>"Download it"</button>
-            </p>
-        }
-    });
-    (refusal, at_risk).into_any()
+/// The style sheets go by these. With `:has()` they would restyle the whole page at every step.
+fn classes(app: App, is_dropping: bool) -> String {
+    let modes = [
+        ("app", true),
+        (" dropping", is_dropping),
+        (" embedded", is_embedded()),
+        (" presenting", app.room.presenting.get()),
+        (" withholding", app.session.conceals() || app.course.practice.read().is_some()),
+        (" comparing", app.tab.get() == Tab::Compare && !app.hides(Tab::Compare)),
+        (" in-lesson", app.lesson.read().is_some()),
+        (" in-exercise", app.is_exercise()),
+    ];
+    modes.map(|(class, is_on)| if is_on { class } else { "" }).concat()
 }
 
 /// Gives whether a file is being dragged over the page.
@@ -108,4 +88,16 @@ fn accept_dropped_files(app: App) -> RwSignal<bool> {
         }
     });
     dropping
+}
+
+fn on_click(app: App, event: ev::MouseEvent) {
+    if let Some(step) = pointer::number(&event, "data-step") {
+        app.player.go_to(step);
+    }
+    // What the mouse pressed gives up the focus, so that Space goes on meaning Play.
+    let pressed =
+        pointer::closest(&event, "button:not([aria-expanded], .popup *), summary, [tabindex]");
+    if let Some(pressed) = pressed.filter(|it| event.detail() > 0 && it.class_name() != "term") {
+        pressed.unchecked_into::<web_sys::HtmlElement>().blur().ok();
+    }
 }

@@ -44,18 +44,6 @@ pub fn define_colours() {
     new_sheet().replace_sync(&format!(":root {{ {} }}", variables.concat())).unwrap_throw();
 }
 
-/// Applies a rule until the view that is being built is removed.
-pub fn add_while_shown(rule: &str) {
-    let sheet = new_sheet();
-    sheet.replace_sync(rule).unwrap_throw();
-    let sheet = StoredValue::new_local(sheet);
-    on_cleanup(move || {
-        let (sheets, own) = (document().adopted_style_sheets(), sheet.get_value());
-        let others = sheets.filter(&mut |other, _, _| !js_sys::Object::is(&other, &own));
-        document().set_adopted_style_sheets(&others);
-    });
-}
-
 /// A sheet on the document. Unlike a `<style>`, it needs no leave from a content security policy.
 pub fn new_sheet() -> CssStyleSheet {
     let sheet = CssStyleSheet::new().unwrap_throw();

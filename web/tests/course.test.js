@@ -177,7 +177,7 @@ visit("an endless loop is stopped, and stepped back", async (page) => {
   await click(page, "Run to the end");
   await page.getByText(/^\d{5,} executed$/).waitFor();
   await click(page, "Stop");
-  const executed = Number.parseInt(await words(page, ".own-transport .counter"), 10);
+  const executed = Number.parseInt(await words(page, ".transport .counter"), 10);
   await click(page, "Previous instruction");
   await page.getByText(`${executed - 1} executed`, { exact: true }).waitFor();
   assert.match(await places(page), new RegExp(`^r0 i ${Math.floor((executed - 2) / 2)},`));

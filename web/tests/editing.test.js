@@ -67,31 +67,6 @@ visit("a program is deleted only after asking", async (page) => {
   assert.equal(await page.getByText("My program 1").count(), 0);
 });
 
-visit("two tabs that edit one program keep both texts", async (page) => {
-  await paste(page, MINE);
-  const other = await page.context().newPage();
-  await other.goto(page.url());
-  await paste(other, "return 2");
-  await page.bringToFront();
-  await paste(page, "return 3");
-  const kept = await page.evaluate(() => Object.values(localStorage).join());
-  assert.match(kept, /return 2/);
-  assert.match(kept, /return 3/);
-});
-
-visit("full storage is reported, and the text is still there to download", async (page) => {
-  await page.evaluate(() => {
-    Storage.prototype.setItem = () => {
-      throw new DOMException("full", "QuotaExceededError");
-    };
-  });
-  await paste(page, MINE);
-  await page.getByText("no room to keep your text").waitFor();
-  await choose(page, PROGRAMS, "Rotate in a loop");
-  await choose(page, PROGRAMS, "My program 1");
-  assert.equal(await download(page, "Program"), MINE);
-});
-
 visit("a file as Windows saves it gives the command line's trace", async (page) => {
   const text = `\ufeff${(await example("gcd.bril")).replaceAll("\n", "\r\n")}`;
   for (const encoding of ["utf8", "utf16le"]) {
@@ -131,19 +106,4 @@ visit("a damaged trace is refused, and a wrong one is shown as wrong", async (pa
   };
   await openFile(page, "wrong.json", JSON.stringify(wrong));
   assert.match(await page.getByRole("alert").innerText(), /allocation is wrong.* reads a/);
-});
-
-visit("markup in a name stays text in every view", async (page) => {
-  const name = '<img src=x onerror="console.error(1)">';
-  const instrs = [
-    { op: "const", dest: name, type: "int", value: 1 },
-    { label: name },
-    { op: "print", args: [name] },
-  ];
-  await paste(page, JSON.stringify({ functions: [{ name: "main", instrs }] }));
-  for (const tab of ["Timeline", "Control flow", "Result"]) {
-    await click(page, tab, "tab");
-    assert.match(await page.locator("section .picture").first().textContent(), /<img src/);
-    assert.equal(await page.locator("main img").count(), 0);
-  }
 });

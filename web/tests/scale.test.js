@@ -37,15 +37,15 @@ visit(
   async (page) => {
     const text = longProgram(12_000);
     await paste(page, text);
-    await page.getByText("Editing lines 1 to 5000 of 12002").waitFor();
+    await page.getByText("Editing lines 1 to 2000 of 12002").waitFor();
     await click(page, "Later lines");
     await page.getByRole("textbox").focus();
     await page.keyboard.insertText("goto nowhere\n");
     await settle(page);
-    assert.equal(await download(page, "Program"), text.replace("v5005 =", "goto nowhere\nv5005 ="));
+    assert.equal(await download(page, "Program"), text.replace("v2005 =", "goto nowhere\nv2005 ="));
 
     await click(page, "Earlier lines");
-    await click(page, "Line 5001");
+    await click(page, "Line 2001");
     assert.equal(await page.locator(".fault").innerText(), "nowhere");
   },
 );

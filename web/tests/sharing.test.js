@@ -4,15 +4,23 @@ import assert from "node:assert/strict";
 import { cpSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { test } from "node:test";
-import { deflateSync } from "node:zlib";
 import { currentStep, DIST, settle, startSite } from "../tools/site.js";
-import { choose, click, download, heading, paste, press, share, source, visit } from "./support.js";
+import {
+  choose,
+  click,
+  download,
+  fragment,
+  heading,
+  paste,
+  press,
+  share,
+  source,
+  VERSION_1,
+  visit,
+} from "./support.js";
 
-/** Made by the first release. It must open in every later one, so it is never made anew. */
-const VERSION_1 = readFileSync(new URL("fixtures/link-v1.txt", import.meta.url), "utf8").trim();
 const SUMS = "c = a + b\nd = c * a\nprint d\n";
 
-const fragment = (state) => `#v1.${deflateSync(JSON.stringify(state)).toString("base64url")}`;
 const selectedTab = (page) => page.getByRole("tab", { selected: true }).innerText();
 
 async function openTab(page, address) {

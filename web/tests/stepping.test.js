@@ -96,7 +96,7 @@ visit(
   "the page opens on intervals, and Play gives out registers until it is paused",
   async (page) => {
     assert.equal(await page.locator(".phase.current").innerText(), "Intervals");
-    assert.ok((await page.locator(".timeline g[data-value] rect").count()) >= 10);
+    assert.ok((await page.locator(".timeline rect[data-value]").count()) >= 10);
     const start = await currentStep(page);
     await click(page, "Play");
     assert.equal(await page.locator(".phase.current").innerText(), "Allocate");
@@ -146,7 +146,7 @@ visit("clicking inserted code or a bar goes to the step that made it", async (pa
   assert.match(await page.locator(".listing .current").innerText(), /reload k/);
 
   await click(page, "Timeline", "tab");
-  const bar = page.locator(".timeline g[data-step]:has(rect)").first();
+  const bar = page.locator(".timeline rect[data-step]").first();
   const step = Number(await bar.getAttribute("data-step"));
   await bar.click();
   assert.equal(await currentStep(page), step);
@@ -166,7 +166,8 @@ visit("the register count, the SSA switch and the function picker run it again",
   await page.getByTitle("Function", { exact: true }).click();
   await page.getByRole("searchbox").pressSequentially("dis");
   assert.deepEqual(await page.locator(".choice").allTextContents(), ["distance2 instructions"]);
-  await press(page, "Enter", "Home");
+  await press(page, "Enter");
+  await press(page, "Home");
   assert.equal(await heading(page), "Allocate registers for distance");
 });
 

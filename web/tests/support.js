@@ -2,8 +2,10 @@
 
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
+import { readFileSync } from "node:fs";
 import { readFile } from "node:fs/promises";
 import { after, test } from "node:test";
+import { deflateSync } from "node:zlib";
 import { settle, startSite } from "../tools/site.js";
 
 const site = await startSite();
@@ -49,7 +51,11 @@ export async function choose(page, menu, title) {
 export async function openFile(page, name, content) {
   const file = { name, mimeType: "text/plain", buffer: Buffer.from(content) };
   await page.locator("input[type=file]").setInputFiles(file);
-  await page.locator(".programs, .notice", { hasText: name }).first().waitFor();
+  await page
+    .locator(".programs, .notice", { hasText: name })
+    .or(page.locator(".lesson"))
+    .first()
+    .waitFor();
   await settle(page);
 }
 
@@ -92,3 +98,12 @@ export function longProgram(lines) {
   const line = (_, n) => `v${n + 5} = v${n + 4} + v${n}\n`;
   return `${Array.from({ length: lines }, line).join("")}return v${lines + 4}\n`;
 }
+
+/** Made by the first release. It must open in every later one, so it is never made anew. */
+export const VERSION_1 = readFileSync(
+  new URL("fixtures/link-v1.txt", import.meta.url),
+  "utf8",
+).trim();
+
+export const fragment = (state) =>
+  `#v1.${deflateSync(JSON.stringify(state)).toString("base64url")}`;

@@ -1,74 +1,15 @@
-// Measures the built page in Chromium: its first load, an example, and a very large function.
+// Measures the built page in Chromium: its first load, an example, and very large programs.
 
 import { readFile } from "node:fs/promises";
 import { brotliCompressSync, gzipSync } from "node:zlib";
-import { settle, startSite } from "./site.js";
+import { ACTIONS, act } from "./actions.js";
+import { busy, elapsed, memory, report } from "./bench/measure.js";
+import { TOUR } from "./bench/tour.js";
+import { startSite } from "./site.js";
 
 /** @import { Page } from "playwright-core" */
 
-const SAMPLES = 60;
-const [module, largest] = process.argv.slice(2);
-
-/**
- * @param {string} measure
- * @param {string} figure
- */
-function report(measure, figure) {
-  console.log(measure.padEnd(52) + figure);
-}
-
-/**
- * Reports how long the page's thread works after each action, until the picture is final.
- * @param {Page} page
- * @param {string} measure
- * @param {(sample: number) => Promise<unknown>} act
- */
-async function busy(page, measure, act) {
-  const devtools = await page.context().newCDPSession(page);
-  await devtools.send("Performance.enable", { timeDomain: "threadTicks" });
-  const worked = async () => {
-    const { metrics } = await devtools.send("Performance.getMetrics");
-    return 1000 * (metrics.find(({ name }) => name === "TaskDuration")?.value ?? Number.NaN);
-  };
-  /** @type {number[]} */
-  const times = [];
-  for (let sample = 0; sample < SAMPLES; sample++) {
-    const before = await worked();
-    await act(sample);
-    await page.evaluate(async () => {
-      do for (let frames = 3; frames > 0; frames--) await new Promise(requestAnimationFrame);
-      while (document.querySelector("main[aria-busy=true]"));
-    });
-    times.push((await worked()) - before);
-  }
-  times.sort((a, b) => a - b);
-  const [median, most, worst] = [0.5, 0.95, 1].map((share) =>
-    times[Math.ceil(share * SAMPLES) - 1].toFixed(1),
-  );
-  report(measure, `median ${median}, 95th percentile ${most}, worst ${worst} ms`);
-}
-
-/**
- * Reports how long some work takes, and the longest time that it holds up input.
- * @param {Page} page
- * @param {string} measure
- * @param {() => Promise<unknown>} work
- */
-async function elapsed(page, measure, work) {
-  const observer = await page.evaluateHandle(() => {
-    const seen = { longest: 0 };
-    new PerformanceObserver((tasks) => {
-      seen.longest = Math.max(seen.longest, ...tasks.getEntries().map((task) => task.duration));
-    }).observe({ type: "longtask" });
-    return seen;
-  });
-  const start = performance.now();
-  await work();
-  await settle(page);
-  const time = performance.now() - start;
-  const longest = await observer.evaluate((seen) => seen.longest);
-  report(measure, `${time.toFixed(0)} ms; longest block ${longest || "under 50"} ms`);
-}
+const [module, largest, ...wanted] = process.argv.slice(2);
 
 /** @param {Page} page */
 async function firstLoad(page) {
@@ -97,10 +38,7 @@ async function example(page) {
 
 /** @param {Page} page */
 async function largeFunction(page) {
-  await elapsed(page, "Module: opening it", async () => {
-    await page.locator("input[type=file]").setInputFiles(module);
-    await page.locator(".programs", { hasText: module.split("/").at(-1) }).waitFor();
-  });
+  await elapsed(page, "Module: opening it", () => ACTIONS.file(page, module));
   await page.getByRole("tab", { name: "Timeline" }).click();
   await page.getByTitle("Function", { exact: true }).click();
   await page.getByRole("searchbox").fill(largest);
@@ -118,35 +56,38 @@ async function largeFunction(page) {
   await busy(page, `${largest}: a scroll`, async () =>
     timeline?.evaluate((element) => element.scrollBy(0, 120)),
   );
-  report(`${largest}: memory`, `${((await memory(page)) / 1e6).toFixed(0)} MB`);
+  await memory(page, `${largest}: memory`);
 }
 
 /**
- * The wasm memory, which never shrinks, and the JavaScript heap.
- * @param {Page} page
+ * Runs one part as a new visitor, if the command line names all its words or names nothing.
+ * @param {string[]} words
+ * @param {(page: Page) => Promise<unknown>} measure
  */
-async function memory(page) {
-  const devtools = await page.context().newCDPSession(page);
-  const { result } = await devtools.send("Runtime.evaluate", {
-    expression: "WebAssembly.Memory.prototype",
-  });
-  const { objects } = await devtools.send("Runtime.queryObjects", {
-    prototypeObjectId: result.objectId ?? "",
-  });
-  const wasm = await devtools.send("Runtime.callFunctionOn", {
-    objectId: objects.objectId,
-    functionDeclaration: "function () { return this.reduce((n, m) => n + m.buffer.byteLength, 0) }",
-  });
-  return wasm.result.value + (await devtools.send("Runtime.getHeapUsage")).totalSize;
+async function part(words, measure) {
+  if (wanted.length > 0 && !words.every((word) => wanted.includes(word))) return;
+  const { page, problems } = await site.visit();
+  page.setDefaultTimeout(60_000);
+  try {
+    await measure(page);
+  } finally {
+    for (const problem of problems) console.error(problem);
+    if (problems.length > 0) process.exitCode = 1;
+    await page.context().close();
+  }
 }
 
 const site = await startSite();
 try {
-  const [first, second] = [await site.visit(), await site.visit()];
-  await firstLoad(first.page);
-  await example(first.page);
-  await largeFunction(second.page);
-  for (const problem of [...first.problems, ...second.problems]) console.error(problem);
+  await part(["aims"], (page) => firstLoad(page).then(() => example(page)));
+  await part(["aims"], largeFunction);
+  for (const [name, tour] of Object.entries(TOUR)) {
+    await part([name, "small"], (page) => tour(page, "Example"));
+    await part([name, "large"], async (page) => {
+      await act(page, `file=${module}`, `function=${largest}`, "tab=Timeline");
+      await tour(page, largest);
+    });
+  }
 } finally {
   await site.stop();
 }

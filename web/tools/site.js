@@ -39,19 +39,23 @@ export async function serve(folder = DIST) {
   };
 }
 
-/** Starts the server and the browser. */
-export async function startSite(folder = DIST) {
+/**
+ * Starts the server and the browser.
+ * @param {string[]} args For Chromium.
+ */
+export async function startSite(folder = DIST, args = []) {
   const server = await serve(folder);
-  const { visit, stop } = await startBrowser(server.url);
+  const { visit, stop } = await startBrowser(server.url, args);
   return { ...server, visit, stop: () => stop().then(server.stop) };
 }
 
 /**
  * Starts a browser for the page at `url`.
  * @param {string} url
+ * @param {string[]} args
  */
-export async function startBrowser(url) {
-  const browser = await chromium.launch({ executablePath: process.env.CHROMIUM });
+export async function startBrowser(url, args = []) {
+  const browser = await chromium.launch({ executablePath: process.env.CHROMIUM, args });
 
   return {
     /**
@@ -89,6 +93,7 @@ export async function startBrowser(url) {
  */
 export async function settle(page) {
   await page.locator("main[aria-busy=false]").waitFor();
+  await page.locator("[aria-busy=true]").first().waitFor({ state: "detached" });
   await page.evaluate(async () => {
     await document.fonts.ready;
     for (let frames = 3; frames > 0; frames--) await new Promise(requestAnimationFrame);

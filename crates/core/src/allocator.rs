@@ -121,6 +121,28 @@ impl Allocator {
         choice: Option<Choice>,
         observer: &mut O,
     ) -> Result<bool, Error> {
+        loop {
+            let has_stepped = self.work(function, choice, observer)?;
+            if !self.is_mid_step() {
+                return Ok(has_stepped);
+            }
+        }
+    }
+
+    /// Whether [`Self::work`] has left a step unfinished.
+    #[inline]
+    pub fn is_mid_step(&self) -> bool {
+        self.phase == Phase::Colouring && self.colouring.is_building()
+    }
+
+    /// As [`Self::step`], but always brief: building an interference graph takes many calls.
+    #[inline(always)]
+    pub fn work<O: Observer>(
+        &mut self,
+        function: &Function,
+        choice: Option<Choice>,
+        observer: &mut O,
+    ) -> Result<bool, Error> {
         while self.phase != Phase::Done {
             if self.step_phase(function, choice, observer, Pace::OneStep)? {
                 return Ok(true);

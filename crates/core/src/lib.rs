@@ -55,7 +55,7 @@ pub use allocation::{Allocation, Edit, EditKind, Figures, Point, SlotInfo};
 pub use allocator::Allocator;
 use analysis::Use;
 pub use analysis::{Loop, Loops, Reservation, reservations};
-pub use checker::{Cause, CheckError, Checker, Reader, check, check_from_the_top};
+pub use checker::{Cause, CheckError, Checker, Reader, check};
 pub use colouring::{ColouringStep, GraphMove, GraphNode, Interference, Score, Selection, Verdict};
 pub use error::{Choice, Error, Refusal};
 pub use event::{Decision, Event, Observer, Recorder, Unobserved};

@@ -2,7 +2,7 @@
 
 use crate::code::{describe, diagnostic};
 use crate::{MachineCode, Unit};
-use regscope_core::{Allocation, Allocator, Figures, Unobserved, check};
+use regscope_core::{Allocation, Allocator, CheckError, Checker, Figures, Unobserved};
 use regscope_ir::Diagnostic;
 use regscope_trace::{Options, Program};
 use serde::Serialize;
@@ -25,6 +25,14 @@ pub struct Report {
     pub checked: bool,
 }
 
+/// An allocation that can be made a little at a time.
+pub struct Allocating<'a, 'b> {
+    code: MachineCode<'a>,
+    options: &'b Options,
+    allocator: &'b mut Allocator,
+    steps: usize,
+}
+
 impl Unit {
     pub fn allocate(
         &self,
@@ -32,31 +40,52 @@ impl Unit {
         options: &Options,
         allocator: &mut Allocator,
     ) -> Result<Allocated<'_>, Diagnostic> {
+        let mut allocating = self.begin_allocating(function, options, allocator)?;
+        while allocating.work()? {}
+        let outcome = allocating.checker().and_then(Checker::finish);
+        allocating.checked(outcome)
+    }
+
+    pub fn begin_allocating<'b>(
+        &self,
+        function: usize,
+        options: &'b Options,
+        allocator: &'b mut Allocator,
+    ) -> Result<Allocating<'_, 'b>, Diagnostic> {
         let code = self.prepare(function, options, &mut Unobserved)?;
-        let (function, machine) = (&code.lowered.function, code.machine);
-        allocator.start_with(machine, options.allocator, options.settings);
-        for step in 1 + code.rewriting.steps.. {
-            match allocator.step(function, options.choice_at(step), &mut Unobserved) {
-                Ok(true) => {}
-                Ok(false) => break,
-                Err(error) => {
-                    return Err(describe(
-                        error,
-                        Program { function, listing: &code.listing() },
-                        machine,
-                    ));
-                }
-            }
-        }
-        let allocation = allocator.allocation().clone();
-        if let Err(error) = check(function, machine, &allocation) {
-            let program = Program { function, listing: &code.listing() };
+        allocator.start_with(code.machine, options.allocator, options.settings);
+        Ok(Allocating { steps: code.rewriting.steps, code, options, allocator })
+    }
+}
+
+impl<'a> Allocating<'a, '_> {
+    /// Makes one decision, or part of a long one. Gives `false` when there are none left.
+    #[inline]
+    pub fn work(&mut self) -> Result<bool, Diagnostic> {
+        let (code, function) = (&self.code, &self.code.lowered.function);
+        let choice = self.options.choice_at(self.steps + 1);
+        let outcome = self.allocator.work(function, choice, &mut Unobserved);
+        self.steps += usize::from(!self.allocator.is_mid_step());
+        outcome.map_err(|error| {
+            describe(error, Program { function, listing: &code.listing() }, code.machine)
+        })
+    }
+
+    pub fn checker(&self) -> Result<Checker<'_>, CheckError> {
+        Checker::new(&self.code.lowered.function, self.code.machine, self.allocator.allocation())
+    }
+
+    /// The result, given what came of [`Self::checker`].
+    pub fn checked(self, outcome: Result<(), CheckError>) -> Result<Allocated<'a>, Diagnostic> {
+        if let Err(error) = outcome {
+            let program =
+                Program { function: &self.code.lowered.function, listing: &self.code.listing() };
             let fault = program.describe(error);
             let message =
                 format!("the allocation failed its check, which is a bug: {}", fault.message);
             return Err(diagnostic(program, fault.inst, message));
         }
-        Ok(Allocated { code, allocation })
+        Ok(Allocated { code: self.code, allocation: self.allocator.allocation().clone() })
     }
 }
 

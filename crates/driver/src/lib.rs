@@ -39,7 +39,7 @@ mod teaching;
 mod two_address;
 mod unit;
 
-pub use allocated::{Allocated, Report};
+pub use allocated::{Allocated, Allocating, Report};
 pub use assembly::{AssemblyLine, assembly};
 pub use code::MachineCode;
 pub use execution::{Content, Executable, Execution};
@@ -47,7 +47,7 @@ pub use exercise::{Exercise, Feature};
 pub use marking::{Mark, Slip};
 #[cfg(feature = "native")]
 pub use native::Artefact;
-pub use open::open_trace;
+pub use open::{full_trace, open_trace};
 pub use profile::{Profile, Profiler, Traffic};
 pub use recording::Recording;
 pub use regscope_x64::Cause;

@@ -3,9 +3,9 @@
 
 use crate::Unit;
 use crate::answer::Answer;
-use regscope_core::check_from_the_top;
+use regscope_core::Checker;
 use regscope_ir::{Diagnostic, Span};
-use regscope_trace::{Options, Replay, Text};
+use regscope_trace::{Options, Replay, Text, Trace};
 use std::fmt;
 
 pub enum Mark {
@@ -60,23 +60,35 @@ impl Unit {
         options: &Options,
         answer: &str,
     ) -> Result<Mark, Diagnostic> {
-        let answer = match Answer::read(answer) {
-            Ok(answer) => answer,
+        let trace = match self.trace_answer(function, options, answer)? {
+            Ok(trace) => trace,
             Err(slip) => return Ok(Mark::Slip(slip)),
         };
+        let checker = Checker::new(&trace.function, trace.machine, &trace.result);
+        let outcome = checker.and_then(|checker| checker.naming_the_first().finish());
+        let replay = Replay::checked(trace, outcome)
+            .map_err(|why| Diagnostic::new(Span::default(), why.to_string()))?;
+        Ok(Mark::Drawn(Box::new(replay)))
+    }
+
+    /// The first half of [`Self::mark`]: the answer as a trace that is still to be checked.
+    pub fn trace_answer(
+        &self,
+        function: usize,
+        options: &Options,
+        answer: &str,
+    ) -> Result<Result<Trace, Slip>, Diagnostic> {
+        let answer = match Answer::read(answer) {
+            Ok(answer) => answer,
+            Err(slip) => return Ok(Err(slip)),
+        };
         let options = options.without_choices();
-        Ok(match self.follow(function, &options, &answer.locations)? {
-            Ok(trace) => {
-                let outcome = check_from_the_top(&trace.function, trace.machine, &trace.result);
-                let replay = Replay::checked(trace, outcome)
-                    .map_err(|why| Diagnostic::new(Span::default(), why.to_string()))?;
-                Mark::Drawn(Box::new(replay))
-            }
-            Err(Slip::Malformed { message, name: Some(name), .. }) => {
+        Ok(self.follow(function, &options, &answer.locations)?.map_err(|slip| match slip {
+            Slip::Malformed { message, name: Some(name), .. } => {
                 let line = answer.lines.get(&name).copied();
-                Mark::Slip(Slip::Malformed { message, line, name: Some(name) })
+                Slip::Malformed { message, line, name: Some(name) }
             }
-            Err(slip) => Mark::Slip(slip),
-        })
+            slip => slip,
+        }))
     }
 }

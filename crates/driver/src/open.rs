@@ -12,10 +12,15 @@ use std::collections::BTreeMap;
 
 /// Reads, validates and checks a trace. A wrong allocation opens: see [`Replay::verdict`].
 pub fn open_trace(json: &str) -> Result<Replay, TraceError> {
-    Replay::new(match Stored::from_json(json)? {
-        Stored::Full(trace) => *trace,
-        Stored::Brief(brief) => expand(*brief)?,
-    })
+    Replay::new(full_trace(Stored::from_json(json)?)?)
+}
+
+/// A brief trace is given the steps that draw it.
+pub fn full_trace(stored: Stored) -> Result<Trace, TraceError> {
+    match stored {
+        Stored::Full(trace) => Ok(*trace),
+        Stored::Brief(brief) => expand(*brief),
+    }
 }
 
 fn expand(brief: BriefTrace) -> Result<Trace, TraceError> {

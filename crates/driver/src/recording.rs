@@ -47,9 +47,18 @@ impl Unit {
 impl Recording {
     /// Makes one decision. Gives `false` when there are none left.
     pub fn step(&mut self) -> Result<bool, Diagnostic> {
+        let mut has_stepped = self.work()?;
+        while self.allocator.is_mid_step() {
+            has_stepped = self.work()?;
+        }
+        Ok(has_stepped)
+    }
+
+    /// As [`Self::step`], but a long decision takes many calls.
+    pub fn work(&mut self) -> Result<bool, Diagnostic> {
         let trace = &self.trace;
         let choice = trace.options.choice_at(self.steps() + 1);
-        self.allocator.step(&trace.function, choice, &mut self.recorder).map_err(|error| {
+        self.allocator.work(&trace.function, choice, &mut self.recorder).map_err(|error| {
             if let Error::Refused(refusal) = error {
                 self.refusal = Some(refusal);
             }

@@ -80,8 +80,7 @@ impl Dot<'_> {
             };
             self.disc(&format!("n{}", node.0), graph.name(node), remark, paint);
         }
-        let edges =
-            shown.iter().flat_map(|&a| graph.neighbours(a).iter().map(move |&b| (a, b, "")));
+        let edges = shown.iter().flat_map(|&a| graph.neighbours(a).map(move |b| (a, b, "")));
         let moves =
             graph.move_ids().map(|id| graph.ends(id)).map(|[a, b]| (a, b, " [style=dashed]"));
         let joins =

@@ -49,23 +49,31 @@ impl Writer<'_, '_> {
         )
     }
 
+    /// An arrow, or a line that answers the pointer, is a group. Any other item is one element,
+    /// since the browser's time goes by their number.
     fn item(&mut self, item: &Item) -> fmt::Result {
-        if !item.is_interactive() && item.opacity == 1.0 && !matches!(item.shape, Shape::Arrow(_)) {
-            return self.shape(item);
+        match &item.shape {
+            Shape::Arrow(path) => self.group(item, path),
+            Shape::Path(path) if item.is_interactive() => self.group(item, path),
+            _ => self.shape(item),
         }
+    }
+
+    fn group(&mut self, item: &Item, path: &Path) -> fmt::Result {
         self.out.write_str("<g")?;
         self.optional("opacity", (item.opacity != 1.0).then_some(Number(item.opacity)))?;
-        self.optional("pointer-events", item.is_interactive().then_some("painted"))?;
-        self.optional("data-value", item.value)?;
-        self.optional("data-step", item.step)?;
-        self.optional("data-edge", item.edge)?;
-        self.out.write_str(">")?;
-        if let Some(tooltip) = &item.tooltip {
-            write!(self.out, "<title>{}</title>", Escaped(tooltip))?;
+        self.meaning(item)?;
+        let mut shaft = path.clone();
+        if let (Shape::Arrow(_), Some(stroke)) = (&item.shape, item.stroke) {
+            let head;
+            (shaft, head) = path.with_arrowhead(stroke.arrowhead_length());
+            let ([a, b, c], colour) = (head.map(Pair), self.theme.colour(stroke.paint));
+            write!(self.out, r#"<path d="M{a}L{b}L{c}Z" fill="{colour}"/>"#)?;
         }
-        self.shape(item)?;
-        if let (Shape::Path(path) | Shape::Arrow(path), true) = (&item.shape, item.is_interactive())
-        {
+        write!(self.out, r#"<path d="{}""#, PathData(&shaft))?;
+        self.paints(item)?;
+        self.out.write_str("/>")?;
+        if item.is_interactive() {
             // A thin line is hard to hit.
             let path = PathData(path);
             write!(self.out, r#"<path d="{path}" stroke-width="9" pointer-events="stroke"/>"#)?;
@@ -73,33 +81,51 @@ impl Writer<'_, '_> {
         self.out.write_str("</g>")
     }
 
+    /// Ends an opening tag with what the item stands for.
+    fn meaning(&mut self, item: &Item) -> fmt::Result {
+        self.optional("pointer-events", item.is_interactive().then_some("painted"))?;
+        self.optional("data-value", item.value)?;
+        self.optional("data-step", item.step)?;
+        self.optional("data-edge", item.edge)?;
+        self.out.write_str(">")?;
+        item.tooltip.iter().try_for_each(|tip| write!(self.out, "<title>{}</title>", Escaped(tip)))
+    }
+
     fn shape(&mut self, item: &Item) -> fmt::Result {
+        let tag = self.open(item)?;
+        self.paints(item)?;
+        // Unlike `opacity`, these need no layer of their own.
+        let opacity = || (item.opacity != 1.0).then_some(Number(item.opacity));
+        self.optional("fill-opacity", item.fill.and(opacity()))?;
+        self.optional("stroke-opacity", item.stroke.and(opacity()))?;
+        self.meaning(item)?;
+        if let Shape::Text { spans, .. } = &item.shape {
+            spans.iter().try_for_each(|span| self.span(span))?;
+        }
+        write!(self.out, "</{tag}>")
+    }
+
+    /// Begins the item's element with its geometry, and gives its tag.
+    fn open(&mut self, item: &Item) -> Result<&'static str, fmt::Error> {
         match &item.shape {
             Shape::Rect { rect, radius } => {
                 let [x, y, width, height] =
                     [rect.x, rect.y, rect.width.max(0.0), rect.height.max(0.0)].map(Number);
                 write!(self.out, r#"<rect x="{x}" y="{y}" width="{width}" height="{height}""#)?;
-                self.optional("rx", (*radius > 0.0).then_some(Number(*radius)))?;
+                self.optional("rx", (*radius > 0.0).then_some(Number(*radius))).map(|()| "rect")
             }
             Shape::Circle { centre, radius } => {
                 let [x, y, radius] = [centre.x, centre.y, *radius].map(Number);
-                write!(self.out, r#"<circle cx="{x}" cy="{y}" r="{radius}""#)?;
+                write!(self.out, r#"<circle cx="{x}" cy="{y}" r="{radius}""#).map(|()| "circle")
             }
-            Shape::Path(path) => write!(self.out, r#"<path d="{}""#, PathData(path))?,
-            Shape::Arrow(path) => {
-                let Some(stroke) = item.stroke else { return Ok(()) };
-                let (shaft, head) = path.with_arrowhead(stroke.arrowhead_length());
-                let ([a, b, c], colour) = (head.map(Pair), self.theme.colour(stroke.paint));
-                write!(self.out, r#"<path d="M{a}L{b}L{c}Z" fill="{colour}"/>"#)?;
-                write!(self.out, r#"<path d="{}""#, PathData(&shaft))?;
+            Shape::Path(path) | Shape::Arrow(path) => {
+                write!(self.out, r#"<path d="{}""#, PathData(path)).map(|()| "path")
             }
-            Shape::Text { at, font, spans } => return self.text(item, *at, *font, spans),
+            Shape::Text { at, font, .. } => self.text(item, *at, *font).map(|()| "text"),
         }
-        self.paints(item)?;
-        self.out.write_str("/>")
     }
 
-    fn text(&mut self, item: &Item, at: Point, font: Font, spans: &[Span]) -> fmt::Result {
+    fn text(&mut self, item: &Item, at: Point, font: Font) -> fmt::Result {
         let [x, y, size] = [at.x, at.y + font.baseline(), font.size].map(Number);
         write!(self.out, r#"<text x="{x}" y="{y}" font-size="{size}" xml:space="preserve""#)?;
         self.optional("font-family", (!font.mono).then_some(SANS))?;
@@ -114,10 +140,7 @@ impl Writer<'_, '_> {
         if item.stroke.is_some() {
             self.out.write_str(r#" paint-order="stroke" stroke-linejoin="round""#)?;
         }
-        self.paints(item)?;
-        self.out.write_str(">")?;
-        spans.iter().try_for_each(|span| self.span(span))?;
-        self.out.write_str("</text>")
+        Ok(())
     }
 
     fn span(&mut self, span: &Span) -> fmt::Result {
@@ -227,7 +250,7 @@ mod tests {
         });
         assert!(svg.contains(r#"viewBox="0 400 100 50""#), "{svg}");
         assert!(svg.contains(r#"<pattern id="hatch""#), "{svg}");
-        let bar = r#"data-value="7" data-step="12"><rect x="-0.50" y="2" width="3.25" height="4" fill="url(#hatch)"/>"#;
+        let bar = r#"<rect x="-0.50" y="2" width="3.25" height="4" fill="url(#hatch)" pointer-events="painted" data-value="7" data-step="12">"#;
         assert!(svg.contains(bar), "{svg}");
     }
 

@@ -8,8 +8,6 @@ use serde::de::IgnoredAny;
 use serde::{Deserialize, Serialize};
 
 pub const VERSION: u32 = 1;
-/// In bytes. A trace keeps a source up to this size whole, so that it can be edited and run again.
-const LARGEST_WHOLE_SOURCE: usize = 64 << 10;
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
@@ -213,38 +211,8 @@ impl Stored {
 }
 
 impl Trace {
-    pub fn to_json(&self) -> String {
-        let excerpt = self.excerpt();
-        serde_json::to_string(excerpt.as_ref().unwrap_or(self))
-            .expect("a trace has only text, numbers and lists")
-            + "\n"
-    }
-
-    /// The trace with only its function's lines of the source, if the rest would outweigh them.
-    fn excerpt(&self) -> Option<Self> {
-        let text = &self.source.text;
-        let spans =
-            || self.listing.insts.iter().map(|line| line.span).filter(|&span| span != [0, 0]);
-        let (start, end) = (spans().map(|span| span[0]).min()?, spans().map(|span| span[1]).max()?);
-        let start = text.get(..start as usize)?.rfind('\n').map_or(0, |at| at + 1);
-        let end =
-            text.get(end as usize..)?.find('\n').map_or(text.len(), |at| end as usize + at + 1);
-        if text.len() <= LARGEST_WHOLE_SOURCE.max(2 * (end - start)) {
-            return None;
-        }
-        let first_line = self.source.first_line.unwrap_or(1);
-        let first_line =
-            Some(first_line.saturating_add(text[..start].matches('\n').count() as u32));
-        let mut trace = self.clone();
-        (trace.source.text, trace.source.first_line) = (text[start..end].into(), first_line);
-        for line in trace.listing.insts.iter_mut() {
-            line.span = line.span.map(|byte| byte.saturating_sub(start as u32));
-        }
-        Some(trace)
-    }
-
     /// Hands the result's edits to the steps that inserted them.
-    fn with_edits(mut self) -> Result<Self, TraceError> {
+    pub(crate) fn with_edits(mut self) -> Result<Self, TraceError> {
         let steps = self.events.iter_mut().filter_map(|event| match &mut event.decision {
             Decision::Edit { edit, .. } => Some(edit),
             _ => None,

@@ -81,12 +81,15 @@ impl Program<'_> {
         Text::new(RunKind::Code, &self.listing.blocks[block])
     }
 
+    /// A block as a sentence names it. LLVM numbers them, and a bare number would be a position.
+    pub fn block_in_words(self, block: Block) -> Text {
+        let is_number = self.listing.blocks[block].bytes().all(|byte| byte.is_ascii_digit());
+        say!(if is_number { "block {}" } else { "{}" }, self.block(block))
+    }
+
     pub fn edge(self, edge: Edge) -> Text {
-        say!(
-            "{} → {}",
-            self.block(self.function.source(edge)),
-            self.block(self.function.target(edge))
-        )
+        let [from, to] = [self.function.source(edge), self.function.target(edge)];
+        say!("{} → {}", self.block_in_words(from), self.block_in_words(to))
     }
 
     /// "before 12" or "on the edge a → b".

@@ -14,11 +14,13 @@ const MOST_PASSES: u32 = 5;
 /// A cell names this many values, and counts the rest.
 const LONGEST_SET: usize = 12;
 
+#[derive(Clone, PartialEq, Eq)]
 pub struct LivenessTable {
     pub columns: Vec<Text>,
     pub rows: Vec<LivenessRow>,
 }
 
+#[derive(Clone, PartialEq, Eq)]
 pub struct LivenessRow {
     pub cells: Vec<Text>,
     /// Whether this step visits the row's block.
@@ -52,10 +54,15 @@ impl State<'_> {
         for pass in passes.clone() {
             table.columns.extend(["out", "in"].map(|set| format!("{set}, pass {pass}").into()));
         }
-        for block in function.blocks() {
+        let rows = rows.start..rows.end.min(function.insts().len());
+        let mut blocks: Vec<_> =
+            rows.clone().map(|row| function.block_of(Inst::new(row))).collect();
+        blocks.dedup();
+        for block in blocks {
             let insts: Vec<_> =
                 function.insts_of(block).filter(|inst| rows.contains(&inst.index())).collect();
-            let own = || visits.iter().filter(move |&&(_, visited, _)| visited == block);
+            let own: Vec<_> = visits.iter().filter(|&&(_, visited, _)| visited == block).collect();
+            let own = || own.iter().copied();
             let first_row = table.rows.len();
             table.rows.extend(insts.iter().map(|&inst| LivenessRow {
                 cells: self.fixed_cells(inst),
@@ -63,7 +70,7 @@ impl State<'_> {
                 step: own().next().map(|&(step, ..)| step),
             }));
             let mut before = Vec::new();
-            for pass in passes.clone().filter(|_| !insts.is_empty()) {
+            for pass in passes.clone() {
                 let visit = own().find(|&&(step, _, made_in)| made_in == pass && step <= self.step);
                 let now = visit.map(|&(step, ..)| self.replay.at(step - 1).sets(block, &insts));
                 // A pass skips a block whose successors have not changed.

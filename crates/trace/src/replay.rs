@@ -3,6 +3,7 @@
 //! Every fact is stored with the step that established it. The state at a step is then the facts
 //! up to that step, so seeking needs neither checkpoints nor undoing, and costs nothing.
 
+use crate::graph_view::Adjacency;
 use crate::{Fault, Landmark, Phase, Program, State, Trace, TraceError, outline, validate};
 use regscope_core::{
     Block, CheckError, Class, ColouringStep, Decision, Figures, Groups, HintOutcome, HintSource,
@@ -36,6 +37,8 @@ pub struct Replay {
     edit_steps: Vec<usize>,
     rounds: Vec<usize>,
     pub(crate) whole_graph: OnceLock<Option<ColouringStep>>,
+    /// Of each round's graph, or else of the whole graph. Each is made when it is first needed.
+    pub(crate) adjacency: Vec<OnceLock<Adjacency>>,
     set_aside: Vec<(usize, RegSet)>,
     pub(crate) rewritten_at: IndexVec<Value, Option<usize>>,
     pub(crate) live_in: Groups<Block, (usize, Value)>,
@@ -76,6 +79,7 @@ impl Replay {
             edit_steps: Vec::new(),
             rounds: Vec::new(),
             whole_graph: OnceLock::new(),
+            adjacency: Vec::new(),
             set_aside: Vec::new(),
             rewritten_at: IndexVec::filled(values, None),
             live_in: Groups::default(),
@@ -95,6 +99,7 @@ impl Replay {
         {
             return Err(TraceError::Damaged("a value's ranges overlap or are out of order".into()));
         }
+        replay.adjacency.resize(replay.rounds.len().max(1), OnceLock::new());
         replay.index_pieces();
         replay.measure_pressure();
         Ok(replay)

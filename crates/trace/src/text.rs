@@ -88,6 +88,13 @@ impl Text {
         if shown.is_empty() { last } else { Self::join([Self::join(shown, ", "), last], " and ") }
     }
 
+    /// The same text, to start a sentence. A name keeps its case.
+    pub(crate) fn capitalised(mut self) -> Self {
+        let first = self.0.first_mut().filter(|run| run.kind == RunKind::Plain);
+        first.and_then(|run| run.text.get_mut(..1)).into_iter().for_each(str::make_ascii_uppercase);
+        self
+    }
+
     /// The same text, with its plain parts marked as code.
     pub fn as_code(mut self) -> Self {
         for run in self.0.iter_mut().filter(|run| run.kind == RunKind::Plain) {

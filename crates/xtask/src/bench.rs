@@ -19,7 +19,7 @@ pub fn one(name: &str, args: &[&str]) -> Result<()> {
         "read" => ("regscope-formats", workloads::modules()?),
         "export" => ("regscope-export", Vec::new()),
         "code" => return programs::bench(args),
-        "page" => return page(),
+        "page" => return page(args),
         _ => bail!("the benchmarks are {}", ALL.join(", ")),
     };
     // Cargo runs a benchmark in its package's folder, so a path must not be relative.
@@ -28,10 +28,10 @@ pub fn one(name: &str, args: &[&str]) -> Result<()> {
     Ok(cmd!(sh, "cargo bench -p {package} --bench {name} -- {modules...} {args...}").run()?)
 }
 
-fn page() -> Result<()> {
+fn page(parts: &[&str]) -> Result<()> {
     let modules = workloads::modules()?;
     let sqlite = modules.iter().find(|module| module.ends_with("sqlite.ll"));
     let sqlite = sqlite.and_then(|module| module.to_str()).context("SQLite is a workload")?;
     Site::set_up()?.build(Profile::Release)?;
-    browser::tool("bench.js", &[sqlite, "sqlite3VdbeExec"])
+    browser::tool("bench.js", &[&[sqlite, "sqlite3VdbeExec"], parts].concat())
 }

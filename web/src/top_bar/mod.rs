@@ -1,19 +1,16 @@
 //! The top bar: what to allocate and how, the running totals, and files in and out.
 
-mod allocator;
+mod display;
 mod export;
-mod machine;
+mod learn;
 mod pickers;
 
 use leptos::html;
 use leptos::prelude::*;
 use regscope_trace::{LandmarkKind, State, count, summary};
 
-pub use allocator::Setup;
-pub use export::download_program;
-
 use crate::app::App;
-use crate::icons::Icon;
+use crate::widgets::icons::Icon;
 
 pub fn top_bar(app: App) -> AnyView {
     view! {
@@ -25,11 +22,11 @@ pub fn top_bar(app: App) -> AnyView {
             <p class="summary clipped">
                 {move || app.player.with_state(standing).filter(|_| !app.session.is_stale())}
             </p>
-            {crate::lesson::learn_menu(app)}
+            {learn::learn_menu(app)}
             {open_button(app)}
             {export::export_menu(app)}
-            {crate::share::share_button(app)}
-            {app.room.menu()}
+            <div class="control group">{Icon::Link.button("Share", || true, move || app.share())}</div>
+            {display::display_menu(app.room)}
         </header>
     }
     .into_any()

@@ -6,9 +6,9 @@ use regscope_ir::Module;
 use regscope_trace::count;
 
 use crate::app::App;
-use crate::icons::Icon;
-use crate::library::{EXAMPLES, Program};
-use crate::menu::{Choice, choice, menu};
+use crate::state::{EXAMPLES, Program};
+use crate::widgets::icons::Icon;
+use crate::widgets::menu::{Choice, choice, menu};
 
 /// More than this many functions are reached by searching.
 const MOST_LISTED: usize = 100;

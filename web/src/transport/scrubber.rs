@@ -4,11 +4,10 @@ use std::ops::RangeInclusive;
 
 use leptos::prelude::*;
 use leptos::{ev, html};
-use regscope_trace::{Phase, Replay};
+use regscope_trace::{LandmarkKind, Phase, Replay};
 
-use super::landmark_class;
 use crate::app::App;
-use crate::player::Player;
+use crate::state::Player;
 
 /// A phase has room for this many marks; closer ones are drawn as one.
 const MOST_MARKS: usize = 16;
@@ -102,4 +101,12 @@ fn segment(player: Player, replay: &Replay, phase: Phase, steps: RangeInclusive<
         </div>
     }
     .into_any()
+}
+
+pub fn landmark_class(kind: LandmarkKind) -> &'static str {
+    match kind {
+        LandmarkKind::Spill => "landmark spill",
+        LandmarkKind::Split => "landmark split",
+        LandmarkKind::Cycle => "landmark cycle",
+    }
 }

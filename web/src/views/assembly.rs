@@ -7,9 +7,10 @@ use regscope_core::Id;
 use regscope_driver::{AssemblyLine, Cause, assembly as assemble};
 use regscope_trace::{Origin, Replay, State, Text};
 
-use super::result::{class_and_margin, long_listing, time_of};
+use super::listing::long_listing;
 use crate::app::App;
-use crate::words::text;
+use crate::widgets::lines::{class_and_margin, time_of};
+use crate::widgets::words::text;
 
 pub fn assembly(app: App) -> AnyView {
     let lines = Memo::new(move |_| {

@@ -7,16 +7,16 @@ use regscope_render::flow::Flow;
 use regscope_render::{Rect, svg};
 
 use crate::app::App;
-use crate::icons::Icon;
 use crate::style::theme;
-use crate::viewport::Viewport;
+use crate::widgets::icons::Icon;
+use crate::widgets::picture::draw_in;
+use crate::widgets::viewport::Viewport;
 
 const ZOOMS: [f32; 5] = [0.25, 0.4, 0.65, 1.0, 1.4];
 const LIFE_SIZE: usize = 3;
 
 pub fn flow(app: App) -> AnyView {
     let scroller = NodeRef::<html::Div>::new();
-    let viewport = Viewport::new(move || scroller.get().map(Into::into));
     let level = RwSignal::new(LIFE_SIZE);
     let zoom = move || ZOOMS[level.get()];
     let focus = Memo::new(move |_| app.player.with_state(Flow::focus).flatten());
@@ -34,6 +34,14 @@ pub fn flow(app: App) -> AnyView {
             }
         }
     });
+    let viewport = Viewport::of(scroller).following(Box::new(move || {
+        let laid_out = laid_out.read();
+        let (_, flow) = laid_out.as_ref()?;
+        let (place, frame) = (flow.place_of(focus.get().unwrap_or(Block(0)))?, flow.frame());
+        Some(
+            Rect { x: place.x - frame.x, y: place.y - frame.y, ..place }.grown(16.0).scaled(zoom()),
+        )
+    }));
     let window = Memo::new(move |_| viewport.surroundings());
     let picture = move || {
         let laid_out = laid_out.read();
@@ -42,14 +50,7 @@ pub fn flow(app: App) -> AnyView {
         let window = Rect { x: window.x + flow.frame().x, y: window.y + flow.frame().y, ..window };
         app.player.with_state(|state| svg::write(&flow.scene(state, window), theme()))
     };
-    viewport.follow(move || {
-        let laid_out = laid_out.read();
-        let (_, flow) = laid_out.as_ref()?;
-        let (place, frame) = (flow.place_of(focus.get().unwrap_or(Block(0)))?, flow.frame());
-        Some(
-            Rect { x: place.x - frame.x, y: place.y - frame.y, ..place }.grown(16.0).scaled(zoom()),
-        )
-    });
+    draw_in(scroller, Box::new(move || picture().unwrap_or_default()));
     let remark = move || {
         let shown = laid_out.read().as_ref()?.1.block_count();
         let all = app.session.replay()?.program().function.blocks().len();
@@ -63,7 +64,6 @@ pub fn flow(app: App) -> AnyView {
             node_ref=scroller
             tabindex="0"
             style=("--zoom", move || format!("{}%", (100.0 * zoom()).round() as u32))
-            inner_html=picture
         />
         <div class="control group zoom">
             {Icon::Minus.button("Zoom out", can_shrink, move || level.update(|l| *l = l.saturating_sub(1)))}

@@ -1,21 +1,26 @@
 //! The interference graph, beside the program as this round has rewritten it.
 
 use leptos::prelude::*;
+use leptos::task::spawn_local;
 use leptos::{ev, html};
 use regscope_core::{Id, Inst};
 use regscope_render::interference::{self, Options};
 use regscope_render::{Rect, svg};
 use regscope_trace::{GraphView, State, Text, count, number};
 
-use super::result::listed;
-use super::rows_around;
 use crate::app::App;
-use crate::pointer;
 use crate::style::theme;
-use crate::viewport::Viewport;
-use crate::words::text;
+use crate::widgets::lines::{LINE_HEIGHT, listed};
+use crate::widgets::picture::draw_in;
+use crate::widgets::pointer;
+use crate::widgets::viewport::Viewport;
+use crate::widgets::words::text;
+use crate::work::{Progress, Work};
 
-const LINE_HEIGHT: f32 = 25.0;
+const BUILDING: Progress = Progress::Doing("Building the graph");
+/// Of a longer function than this, only three pages of instructions are listed.
+const MOST_LISTED: usize = 150;
+const PAGE: usize = 20;
 /// In less room than this, the graph is drawn at this size and scaled down.
 const SMALLEST: (f32, f32) = (500.0, 380.0);
 const TOO_LARGE: &str =
@@ -33,12 +38,17 @@ struct Drawn {
 
 pub fn interference(app: App) -> AnyView {
     let (canvas, scroller) = (NodeRef::<html::Div>::new(), NodeRef::<html::Div>::new());
-    let room = Viewport::new(move || canvas.get().map(Into::into));
+    let room = Viewport::of(canvas);
     let size = Memo::new(move |_| Rect { x: 0.0, y: 0.0, ..room.area.get() });
     // A selection lasts for the step at which it was made.
     let moment = move || (app.session.edition(), app.player.step());
     let selected = RwSignal::new((None, (0, 0)));
+    let building = build_graph(app);
     let drawn = Memo::new(move |_| {
+        if app.session.replay().is_some_and(|replay| replay.lacks_graph()) {
+            building.progress();
+            return Drawn { status: BUILDING.to_string().into(), ..Drawn::default() };
+        }
         let (edge, made_at) = selected.get();
         let edge = edge.filter(|_| made_at == moment());
         app.player.with_state(|state| draw(state, edge, size.get())).unwrap_or_default()
@@ -48,17 +58,18 @@ pub fn interference(app: App) -> AnyView {
     let listing = Memo::new(move |_| {
         app.player.with_state(|state| lines(state, drawn.read().row)).unwrap_or_default()
     });
-    Viewport::new(move || scroller.get().map(Into::into)).follow(move || {
+    draw_in(canvas, Box::new(move || drawn.read().svg.clone()));
+    Viewport::of(scroller).following(Box::new(move || {
         let current = listing.read().iter().position(|line| line.class == "current")?;
         Some(Rect::new(0.0, (current as f32 - 1.0) * LINE_HEIGHT, 0.0, 5.0 * LINE_HEIGHT))
-    });
+    }));
     view! {
-        <div class="interference picture">
+        <div class="interference picture" aria-busy=move || building.progress().is_some().to_string()>
             <div class="scroller rewritten" node_ref=scroller tabindex="0">
                 <h3>{move || app.player.with_state(title)}</h3>
                 <ol class="listing">{move || listing.get().into_iter().map(Line::view).collect_view()}</ol>
             </div>
-            <div class="scroller graph" node_ref=canvas tabindex="0" on:click=select inner_html=move || drawn.read().svg.clone() />
+            <div class="scroller graph" node_ref=canvas tabindex="0" on:click=select />
         </div>
         <p class="status">
             <span>{move || text(drawn.read().status.clone())}</span>
@@ -66,6 +77,20 @@ pub fn interference(app: App) -> AnyView {
         </p>
     }
     .into_any()
+}
+
+/// Builds the graph of each replay whose allocator made none, while the view is open.
+fn build_graph(app: App) -> Work {
+    let work = Work::default();
+    Effect::new(move |_| {
+        let (replay, mut job) = (app.session.replay()?, work.begin(BUILDING));
+        spawn_local(async move {
+            let mut builder = replay.graph_builder();
+            while builder.work() && job.breathe(BUILDING).await.is_some() {}
+        });
+        Some(())
+    });
+    work
 }
 
 fn draw(state: State, selected_edge: Option<usize>, size: Rect) -> Drawn {
@@ -113,10 +138,19 @@ struct Line {
     step: Option<usize>,
 }
 
+/// They change only now and then.
+fn rows_around(row: usize, all: usize) -> std::ops::Range<usize> {
+    if all <= MOST_LISTED {
+        return 0..all;
+    }
+    let start = ((row / PAGE).saturating_sub(1) * PAGE).min(all - 3 * PAGE);
+    start..start + 3 * PAGE
+}
+
 fn lines(state: State, current: Option<usize>) -> Vec<Line> {
     let function = state.program().function;
     let mut lines = Vec::new();
-    for inst in rows_around(state, current).map(Inst::new) {
+    for inst in rows_around(current.unwrap_or(0), function.insts().len()).map(Inst::new) {
         for line in state.rewritten(inst) {
             let position = number(inst.before()).to_string();
             let (class, margin) = match line.added_at {

@@ -1,81 +1,25 @@
-//! The tabs, and the views of the allocation that they lead to.
+//! The views that the tabs lead to.
 
 mod assembly;
 mod compare;
+pub mod copies;
+mod editor;
 mod flow;
 mod interference;
+mod listing;
 mod liveness;
-pub mod result;
+mod result;
+pub mod run;
 mod timeline;
 
-use std::ops::Range;
-
 use leptos::prelude::*;
-use regscope_trace::{State, Target};
+use regscope_trace::Target;
+
+pub use editor::editor;
 
 use crate::app::App;
-use crate::words::text;
-
-#[derive(Clone, Copy, PartialEq)]
-pub enum Tab {
-    Edit,
-    Timeline,
-    Flow,
-    Liveness,
-    Interference,
-    Result,
-    Assembly,
-    Run,
-    Compare,
-    Copies,
-}
-
-impl Tab {
-    pub const ALL: [Tab; 10] = [
-        Tab::Edit,
-        Tab::Timeline,
-        Tab::Flow,
-        Tab::Liveness,
-        Tab::Interference,
-        Tab::Result,
-        Tab::Assembly,
-        Tab::Run,
-        Tab::Compare,
-        Tab::Copies,
-    ];
-
-    /// As links and lessons call it.
-    pub fn name(self) -> String {
-        self.title().to_ascii_lowercase().replace(' ', "-")
-    }
-
-    pub fn named(name: &str) -> Option<Tab> {
-        Tab::ALL.into_iter().find(|tab| tab.name() == name)
-    }
-
-    /// Whether it shows more than the steps so far.
-    pub fn looks_ahead(self) -> bool {
-        !matches!(
-            self,
-            Tab::Edit | Tab::Timeline | Tab::Flow | Tab::Liveness | Tab::Interference | Tab::Copies
-        )
-    }
-
-    fn title(self) -> &'static str {
-        match self {
-            Tab::Edit => "Edit",
-            Tab::Timeline => "Timeline",
-            Tab::Flow => "Control flow",
-            Tab::Liveness => "Liveness",
-            Tab::Interference => "Interference",
-            Tab::Result => "Result",
-            Tab::Assembly => "Assembly",
-            Tab::Run => "Run",
-            Tab::Compare => "Compare",
-            Tab::Copies => "Copies",
-        }
-    }
-}
+use crate::state::Tab;
+use crate::widgets::words::text;
 
 pub fn tabs(app: App) -> AnyView {
     let button = |tab: Tab| {
@@ -105,7 +49,7 @@ pub fn tabs(app: App) -> AnyView {
 /// A picture of the current replay, under whatever must be known before trusting it.
 pub fn view(app: App, tab: Tab) -> AnyView {
     if tab == Tab::Copies {
-        return crate::course::copies::view(app);
+        return copies::view(app);
     }
     let exists = Memo::new(move |_| app.session.replay().is_some());
     let is_hidden = Memo::new(move |_| app.hides(tab));
@@ -120,47 +64,25 @@ pub fn view(app: App, tab: Tab) -> AnyView {
         Tab::Interference => interference::interference(app),
         Tab::Result => result::result(app),
         Tab::Assembly => assembly::assembly(app),
-        Tab::Run | Tab::Copies => crate::course::run::view(app),
+        Tab::Run | Tab::Copies => run::view(app),
         Tab::Compare => compare::compare(app),
     };
     view! {
         <div class="view" role="tabpanel" aria-label=tab.title()>
             {move || fault(app)}
             {picture}
-            {move || exists.get().then(|| staleness(app))}
         </div>
     }
     .into_any()
 }
 
-/// The instructions to list in a view that is drawn whole. They change only now and then.
-fn rows_around(state: State, row: Option<usize>) -> Range<usize> {
-    const PAGE: usize = 50;
-    let all = state.program().function.insts().len();
-    let start =
-        ((row.unwrap_or(0) / PAGE).saturating_sub(1) * PAGE).min(all.saturating_sub(3 * PAGE));
-    start..all.min(start + 3 * PAGE)
-}
-
-fn absence(app: App) -> String {
-    match (app.session.progress.get(), app.session.problem.read().is_some()) {
-        (Some(progress), _) => progress.to_string(),
-        (None, true) => "The picture appears when the error is mended.".into(),
-        (None, false) => "The picture appears as you type.".into(),
+fn absence(app: App) -> &'static str {
+    match (app.session.is_outdated(), app.session.problem.read().is_some()) {
+        _ if app.session.work.progress().or(app.opening.progress()).is_some() => "",
+        (_, true) => "The picture appears when the error is mended.",
+        (true, false) => "There is no picture yet.",
+        (false, false) => "The picture appears as you type.",
     }
-}
-
-/// Floats over the picture, which would otherwise jump at every slip of the finger.
-fn staleness(app: App) -> Option<AnyView> {
-    let words = match (app.session.progress.get(), app.session.problem.get()) {
-        (Some(progress), _) => progress.to_string(),
-        (None, Some(_)) if app.tab.get() == Tab::Edit => {
-            "This is the last picture that worked.".into()
-        }
-        (None, Some(problem)) => format!("This is the last picture that worked. Now: {problem}"),
-        (None, None) => return None,
-    };
-    Some(view! { <p class="notice floating" role="status">{words}</p> }.into_any())
 }
 
 fn fault(app: App) -> Option<AnyView> {

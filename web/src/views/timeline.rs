@@ -4,65 +4,67 @@ use std::sync::Arc;
 
 use leptos::html;
 use leptos::prelude::*;
-use regscope_render::timeline::{Timeline, legend};
-use regscope_render::{Rect, svg};
+use regscope_render::timeline::{HEADER_HEIGHT, Timeline, legend};
+use regscope_render::{Rect, Scene, svg};
 use regscope_trace::State;
 
 use crate::app::App;
-use crate::picture::picture;
 use crate::style::theme;
-use crate::viewport::{Viewport, px};
+use crate::widgets::picture::picture;
+use crate::widgets::viewport::{Viewport, px};
 
 pub fn timeline(app: App) -> AnyView {
     let scroller = NodeRef::<html::Div>::new();
-    let viewport = Viewport::new(move || scroller.get().map(Into::into));
-    let width = Memo::new(move |_| viewport.area.get().width);
+    let viewport = Viewport::of(scroller);
+    let (width, horizon) = (viewport.width(), Memo::new(move |_| app.player.horizon()));
     let lay_out = move |_: Option<&_>| {
-        let width = Some(width.get()).filter(|&width| width > 0.0)?;
-        Some(Arc::new(Timeline::new(&*app.session.replay()?, width)))
+        let (width, replay) = (Some(width.get()).filter(|&it| it > 0.0)?, app.session.replay()?);
+        let known = horizon.get().map_or(replay.finished(), |step| replay.at(step));
+        Some(Arc::new(Timeline::new(known, width)))
     };
     let layout = Memo::new_with_compare(lay_out, |_, _| true);
-    let with_layout = move |draw: &dyn Fn(&Timeline, State) -> String| {
-        let layout = layout.get();
-        layout
-            .and_then(|layout| app.player.with_state(|state| draw(&layout, state)))
-            .unwrap_or_default()
-    };
+    let pinned = move || layout.get()?.pinned_width(width.get());
+    let viewport = viewport.following(Box::new(move || {
+        let layout = layout.get()?;
+        let focus = app.player.with_state(|state| layout.focus(state))??;
+        // The header both pushes the rows down and covers the top of the view.
+        let (covered, context) = (pinned().unwrap_or(0.0), 1.5 * layout.row_height());
+        let height = focus.height + HEADER_HEIGHT + 2.0 * context;
+        Some(Rect::new(focus.x - covered, focus.y - context, focus.width + covered, height))
+    }));
     let rows = Memo::new(move |_| layout.get().map_or(0..0, |l| viewport.rows(l.row_height())));
     let top_of =
         move |row: usize| layout.get().map(|l| px(row.min(l.rows()) as f32 * l.row_height()));
-    viewport.follow(move || {
-        let layout = layout.get()?;
-        let focus = app.player.with_state(|state| {
-            let (focus, header) = (layout.focus(state)?, layout.header(state).frame.height);
-            // The header both pushes the rows down and covers the top of the view.
-            let context = 1.5 * layout.row_height();
-            Some(Rect {
-                y: focus.y - context,
-                height: focus.height + header + 2.0 * context,
-                ..focus
-            })
-        });
-        focus.flatten()
-    });
-    let header =
-        picture(move || with_layout(&|layout, state| svg::write(&layout.header(state), theme())));
-    let body = picture(move || {
-        with_layout(&|layout, state| svg::write(&layout.body(state, rows.get()), theme()))
-    });
+    let part = move |draw: Draw| {
+        picture(move || {
+            let scene =
+                layout.get().and_then(|it| app.player.with_state(|state| draw(&it, state))?);
+            scene.map(|scene| svg::write(&scene, theme())).unwrap_or_default()
+        })
+    };
+    let header = part(Box::new(|layout, state| Some(layout.header(state))));
+    let body = part(Box::new(move |layout, state| Some(layout.body(state, rows.get()))));
+    let corner = part(Box::new(move |layout, _| Some(layout.corner(pinned()?))));
+    let margin =
+        part(Box::new(move |layout, state| Some(layout.margin(state, rows.get(), pinned()?))));
     view! {
         <div class="timeline scroller picture" node_ref=scroller tabindex="0">
+            <div class="timeline-header layers">
+                <div node_ref=header />
+                <div class="pinned" aria-hidden="true" node_ref=corner />
+            </div>
             <div
-                class="timeline-header"
-                node_ref=header
-            />
-            <div
+                class="layers"
                 style:height=move || top_of(usize::MAX)
                 style:padding-top=move || top_of(rows.get().start)
-                node_ref=body
-            />
+            >
+                <div node_ref=body />
+                <div class="pinned" aria-hidden="true" node_ref=margin />
+            </div>
         </div>
         <div class="status roomy" inner_html=move || svg::write(&legend(), theme()) />
     }
     .into_any()
 }
+
+type Draw = Box<dyn Fn(&Timeline, State) -> Option<Scene>>;

@@ -19,8 +19,8 @@ pub struct Checker<'a> {
     /// The block last visited. Passes run from the last block to the first.
     cursor: Block,
     /// Whether to go on past a destroyed value, and the earliest that has been found so.
-    pub(super) persists: bool,
-    pub(super) earliest: Option<(Inst, CheckError)>,
+    persists: bool,
+    earliest: Option<(Inst, CheckError)>,
 }
 
 /// Needs do not affect each other, so a later visit carries only the new ones.
@@ -57,8 +57,26 @@ impl<'a> Checker<'a> {
         })
     }
 
+    /// Of several instructions that destroy a value, it will name the first in the text, which is
+    /// where a person would start to mend.
+    pub fn naming_the_first(self) -> Self {
+        Self { persists: true, ..self }
+    }
+
+    pub fn finish(mut self) -> Checked {
+        while self.step()? {}
+        Ok(())
+    }
+
     /// Visits one block. Gives `false` once the allocation is proved right.
     pub fn step(&mut self) -> Result<bool, CheckError> {
+        match (self.visit(), self.earliest) {
+            (Ok(false) | Err(_), Some((_, error))) => Err(error),
+            (outcome, _) => outcome,
+        }
+    }
+
+    fn visit(&mut self) -> Result<bool, CheckError> {
         let next = self.pending.range(..self.cursor).next_back().or(self.pending.last());
         let Some(&block) = next else { return Ok(false) };
         self.pending.remove(&block);
@@ -92,6 +110,7 @@ impl<'a> Checker<'a> {
             known.sort_unstable();
         }
     }
+
     fn through_block(&mut self, block: Block, add_inputs: bool) -> Checked {
         let (function, allocation) = (self.function, self.allocation);
         let end = allocation.edit_range(function, Point::Before(function.terminator(block))).end;

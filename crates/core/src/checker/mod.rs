@@ -65,23 +65,5 @@ pub fn check(
     machine: Machine,
     allocation: &Allocation,
 ) -> Result<(), CheckError> {
-    let mut checker = Checker::new(function, machine, allocation)?;
-    while checker.step()? {}
-    Ok(())
-}
-
-/// As [`check`], but of several instructions that destroy a value it names the first in the text,
-/// which is where a person would start to mend.
-pub fn check_from_the_top(
-    function: &Function,
-    machine: Machine,
-    allocation: &Allocation,
-) -> Result<(), CheckError> {
-    let mut checker = Checker::new(function, machine, allocation)?;
-    checker.persists = true;
-    let mut outcome = Ok(true);
-    while outcome == Ok(true) {
-        outcome = checker.step();
-    }
-    checker.earliest.map_or(outcome.map(drop), |(_, error)| Err(error))
+    Checker::new(function, machine, allocation)?.finish()
 }

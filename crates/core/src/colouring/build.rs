@@ -1,4 +1,4 @@
-//! Builds the interference graph, in one walk down the function.
+//! Builds the interference graph, in one walk down the function and then one over the nodes.
 //!
 //! Each piece that is not in memory is a node. What an instruction writes interferes with all
 //! that is live there, and so does each register that it takes for itself.
@@ -7,7 +7,7 @@ use super::graph::{Graph, Vertex};
 use super::{ColouringStep, GraphMove, GraphNode, Interference};
 use crate::analysis::Facts;
 use crate::{
-    Block, Class, Constraint, Error, Function, IndexVec, Inst, Node, Pieces, Place, Point, Pos,
+    Block, Class, Constraint, Error, Function, Id, IndexVec, Inst, Node, Pieces, Place, Point, Pos,
     Range, Reg, RegSet, Value, reservations,
 };
 
@@ -16,7 +16,7 @@ const MOST_PAIRS: usize = 30_000_000;
 /// A trace lists every edge, so it allows fewer.
 const MOST_RECORDED_PAIRS: usize = 2_000_000;
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug)]
 struct Live {
     node: Node,
     value: Value,
@@ -25,8 +25,10 @@ struct Live {
     is_written: bool,
 }
 
-pub(super) struct Builder<'a> {
-    facts: Facts<'a>,
+#[derive(Clone, Debug)]
+pub(super) struct Builder {
+    /// How many instructions, and then nodes, are done.
+    done: usize,
     graph: Graph,
     copies_interfere: bool,
     /// The ranges still to start, last first.
@@ -37,15 +39,16 @@ pub(super) struct Builder<'a> {
     /// The registers that are worth a node.
     registers: RegSet,
     pairs: usize,
-    /// Kept only for a listener.
-    edges: Option<Vec<Interference>>,
+    /// Kept only for a listener: the edges by their lower end, until that node is done.
+    found: Option<IndexVec<Node, Vec<Interference>>>,
+    edges: Vec<Interference>,
 }
 
-impl<'a> Builder<'a> {
-    pub fn new(facts: Facts<'a>, copies_interfere: bool, is_recorded: bool) -> Self {
+impl Builder {
+    pub fn new(facts: Facts, copies_interfere: bool, is_recorded: bool) -> Self {
         let pinned = facts.function.pinned().iter().map(|&(_, reg)| reg);
         Self {
-            facts,
+            done: 0,
             graph: Graph::default(),
             copies_interfere,
             starts: Vec::new(),
@@ -53,20 +56,25 @@ impl<'a> Builder<'a> {
             latest: IndexVec::filled(facts.function.values().len(), None),
             registers: facts.machine.allocatable | pinned.collect(),
             pairs: 0,
-            edges: is_recorded.then(Vec::new),
+            found: is_recorded.then(IndexVec::default),
+            edges: Vec::new(),
         }
     }
 
     /// `costs` has nothing for a value that is spilled already, or gains nothing from it.
     pub fn add_nodes(
         &mut self,
+        facts: Facts,
         pieces: &Pieces,
         costs: &IndexVec<Value, Option<u64>>,
         is_spilled: &IndexVec<Value, bool>,
     ) {
-        let Facts { function, machine, mentions, intervals, .. } = self.facts;
+        let Facts { function, machine, mentions, intervals, .. } = facts;
         let is_reachable = reachable(function);
         self.graph.vertices.reset(Reg::COUNT + pieces.all().len(), Vertex::default());
+        if let Some(found) = &mut self.found {
+            found.reset(self.graph.vertices.len(), Vec::new());
+        }
         for (id, piece) in pieces.all().entries().filter(|(_, piece)| piece.place != Place::Memory)
         {
             let (value, info) = (piece.value, function.values()[piece.value]);
@@ -93,11 +101,33 @@ impl<'a> Builder<'a> {
         self.starts.sort_unstable_by_key(|live| std::cmp::Reverse((live.range.start, live.node)));
     }
 
-    pub fn add_edges(&mut self) -> Result<(), Error> {
-        let function = self.facts.function;
-        for inst in function.insts() {
-            self.walk(inst)?;
+    /// Deals with one instruction or one node. Gives `false` once the graph is whole.
+    pub fn work(&mut self, facts: Facts) -> Result<bool, Error> {
+        match self.done.checked_sub(facts.function.insts().len()) {
+            None => self.walk(facts, Inst::new(self.done))?,
+            Some(node) if node < self.graph.vertices.len() => self.settle(Node::new(node)),
+            Some(_) => {
+                self.add_phi_moves(facts);
+                return Ok(false);
+            }
         }
+        self.done += 1;
+        Ok(true)
+    }
+
+    /// Drops the node's edges that were found twice. The first finding is the edge's cause.
+    fn settle(&mut self, node: Node) {
+        self.graph.settle(node);
+        if let Some(found) = &mut self.found {
+            let mut edges = std::mem::take(&mut found[node]);
+            edges.sort_by_key(|edge| edge.0.max(edge.1));
+            edges.dedup_by_key(|edge| edge.0.max(edge.1));
+            self.edges.append(&mut edges);
+        }
+    }
+
+    fn add_phi_moves(&mut self, facts: Facts) {
+        let function = facts.function;
         for edge in function.edges() {
             let whole = |builder: &Self, value: Value| {
                 builder.latest[value]
@@ -105,40 +135,44 @@ impl<'a> Builder<'a> {
                     .filter(|&n| !builder.graph[n].is_temporary)
             };
             for (phi, input) in function.phi_pairs(edge) {
-                self.add_move(whole(self, phi), whole(self, input), Point::Edge(edge));
+                self.add_move(facts, whole(self, phi), whole(self, input), Point::Edge(edge));
             }
         }
-        self.graph.settle();
-        Ok(())
     }
 
-    fn walk(&mut self, inst: Inst) -> Result<(), Error> {
-        let (function, point) = (self.facts.function, Point::Before(inst));
+    fn walk(&mut self, facts: Facts, inst: Inst) -> Result<(), Error> {
+        let (function, point) = (facts.function, Point::Before(inst));
         let operands = function.operands(inst);
         let [inputs, results] = reservations(function, inst);
-        self.visit(inst.before(), RegSet::EMPTY, None)?;
+        self.visit(facts, inst.before(), RegSet::EMPTY, None)?;
         let tied = operands.iter().find(|operand| operand.constraint == Constraint::Tied);
         let tied_node = tied.and_then(|input| self.node_at(input.value, inst.before()));
         for input in operands.iter().filter(|operand| !operand.is_def()) {
             let fixed = input.constraint.fixed().map(Node::of_reg);
-            self.add_move(fixed, self.node_at(input.value, inst.before()), point);
+            self.add_move(facts, fixed, self.node_at(input.value, inst.before()), point);
         }
         let copied = tied.filter(|_| function.is_copy(inst) && !self.copies_interfere);
-        self.visit(inputs.pos, inputs.regs, copied.map(|input| input.value))?;
+        self.visit(facts, inputs.pos, inputs.regs, copied.map(|input| input.value))?;
         if tied.is_some() {
-            self.add_move(self.node_at(operands[0].value, inst.reads()), tied_node, point);
+            self.add_move(facts, self.node_at(operands[0].value, inst.reads()), tied_node, point);
         }
-        self.visit(results.pos, results.regs, None)?;
-        self.visit(inst.writes(), RegSet::EMPTY, None)?;
+        self.visit(facts, results.pos, results.regs, None)?;
+        self.visit(facts, inst.writes(), RegSet::EMPTY, None)?;
         for result in operands.iter().filter(|operand| operand.is_def()) {
             let fixed = result.constraint.fixed().map(Node::of_reg);
-            self.add_move(self.node_at(result.value, inst.writes()), fixed, point);
+            self.add_move(facts, self.node_at(result.value, inst.writes()), fixed, point);
         }
         Ok(())
     }
 
     /// Adds the edges of all that is written at `pos`. A copy does not interfere with `copied`.
-    fn visit(&mut self, pos: Pos, taken: RegSet, copied: Option<Value>) -> Result<(), Error> {
+    fn visit(
+        &mut self,
+        facts: Facts,
+        pos: Pos,
+        taken: RegSet,
+        copied: Option<Value>,
+    ) -> Result<(), Error> {
         let starting = self.starts.iter().rev().take_while(|live| live.range.start == pos).count();
         if starting == 0 && taken.is_empty() {
             return Ok(());
@@ -150,7 +184,7 @@ impl<'a> Builder<'a> {
         started.reverse();
         started.sort_by_key(|new| new.is_written);
         for new in started {
-            let live = &mut all[self.facts.function.values()[new.value].class as usize];
+            let live = &mut all[facts.function.values()[new.value].class as usize];
             if new.is_written {
                 self.count(live.len())?;
                 for other in live.iter().filter(|other| Some(other.value) != copied) {
@@ -173,7 +207,7 @@ impl<'a> Builder<'a> {
     }
 
     fn count(&mut self, pairs: usize) -> Result<(), Error> {
-        let limit = if self.edges.is_some() { MOST_RECORDED_PAIRS } else { MOST_PAIRS };
+        let limit = if self.found.is_some() { MOST_RECORDED_PAIRS } else { MOST_PAIRS };
         self.pairs += pairs;
         if self.pairs > limit { Err(Error::GraphTooLarge { limit }) } else { Ok(()) }
     }
@@ -193,17 +227,17 @@ impl<'a> Builder<'a> {
                 self.graph[live].neighbours.push(written);
             }
         }
-        if let Some(edges) = &mut self.edges {
-            edges.push(Interference(written, live, inst));
+        if let Some(found) = &mut self.found {
+            found[written.min(live)].push(Interference(written, live, inst));
         }
     }
 
-    fn add_move(&mut self, to: Option<Node>, from: Option<Node>, point: Point) {
+    fn add_move(&mut self, facts: Facts, to: Option<Node>, from: Option<Node>, point: Point) {
         let (Some(to), Some(from)) = (to, from) else { return };
         let is_shown = |node: Node| node.reg().is_none_or(|reg| self.registers.contains(reg));
         if to != from && to.reg().and(from.reg()).is_none() && is_shown(to) && is_shown(from) {
             let id = self.graph.moves.push(GraphMove { to, from, point });
-            self.graph.weights.push(self.facts.loops.weight(self.facts.function, point));
+            self.graph.weights.push(facts.loops.weight(facts.function, point));
             [to, from].into_iter().for_each(|end| self.graph[end].moves.push(id));
         }
     }
@@ -211,18 +245,14 @@ impl<'a> Builder<'a> {
     /// Gives the graph and, if it is recorded, its event.
     pub fn finish(self, round: u32) -> (Graph, Option<ColouringStep>) {
         let graph = self.graph;
-        let step = self.edges.map(|mut edges| {
-            let ends =
-                |&Interference(one, other, _): &Interference| (one.min(other), one.max(other));
-            edges.sort_by_key(ends);
-            edges.dedup_by_key(|edge| ends(edge));
+        let step = self.found.map(|_| {
             let describe = |node| GraphNode {
                 node,
                 cost: graph[node].cost,
                 is_temporary: graph[node].is_temporary,
             };
             let nodes = graph.present().map(describe).collect();
-            ColouringStep::Build { round, nodes, edges, moves: graph.moves.to_vec() }
+            ColouringStep::Build { round, nodes, edges: self.edges, moves: graph.moves.to_vec() }
         });
         (graph, step)
     }

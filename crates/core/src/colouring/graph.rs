@@ -83,18 +83,15 @@ impl Graph {
         self[node].mark == self.last_mark
     }
 
-    /// Drops the edges that were found twice, and counts the rest.
-    pub fn settle(&mut self) {
-        for node in self.vertices.ids() {
-            self.last_mark += 1;
-            let (mut neighbours, mark) =
-                (std::mem::take(&mut self[node].neighbours), self.last_mark);
-            neighbours.retain(|&other| std::mem::replace(&mut self[other].mark, mark) != mark);
-            let vertex = &mut self[node];
-            vertex.degree = (neighbours.len() + (vertex.registers & vertex.colours).len()) as u32;
-            (vertex.own_neighbours, vertex.own_registers) = (neighbours.len(), vertex.registers);
-            vertex.neighbours = neighbours;
-        }
+    /// Drops the node's edges that were found twice, and counts the rest.
+    pub fn settle(&mut self, node: Node) {
+        self.last_mark += 1;
+        let (mut neighbours, mark) = (std::mem::take(&mut self[node].neighbours), self.last_mark);
+        neighbours.retain(|&other| std::mem::replace(&mut self[other].mark, mark) != mark);
+        let vertex = &mut self[node];
+        vertex.degree = (neighbours.len() + (vertex.registers & vertex.colours).len()) as u32;
+        (vertex.own_neighbours, vertex.own_registers) = (neighbours.len(), vertex.registers);
+        vertex.neighbours = neighbours;
     }
 }
 

@@ -35,6 +35,8 @@ pub(crate) struct Colouring {
     settings: Settings,
     round: u32,
     needs_build: bool,
+    /// The graph while it is being built, which takes many calls.
+    builder: Option<Box<Builder>>,
     costs: IndexVec<Value, Option<u64>>,
     is_spilled: IndexVec<Value, bool>,
     graph: Graph,
@@ -99,6 +101,10 @@ impl Colouring {
         Ok(true)
     }
 
+    pub fn is_building(&self) -> bool {
+        self.builder.is_some()
+    }
+
     fn is_greedy(&self) -> bool {
         matches!(self.algorithm, Algorithm::Dsatur | Algorithm::Chordal)
     }
@@ -109,11 +115,17 @@ impl Colouring {
         pieces: &mut Pieces,
         observer: &mut O,
     ) -> Result<Option<ColouringStep>, Error> {
-        // The last round's graph goes first, so that two are never in memory at once.
-        self.graph = Graph::default();
-        let mut builder = Builder::new(facts, self.settings.copies_interfere, O::LISTENS);
-        builder.add_nodes(pieces, &self.costs, &self.is_spilled);
-        builder.add_edges()?;
+        let mut builder = self.builder.take().unwrap_or_else(|| {
+            // The last round's graph goes first, so that two are never in memory at once.
+            self.graph = Graph::default();
+            let mut builder = Builder::new(facts, self.settings.copies_interfere, O::LISTENS);
+            builder.add_nodes(facts, pieces, &self.costs, &self.is_spilled);
+            Box::new(builder)
+        });
+        if builder.work(facts)? {
+            self.builder = Some(builder);
+            return Ok(None);
+        }
         (self.round, self.needs_build) = (self.round + 1, false);
         let step;
         (self.graph, step) = builder.finish(self.round);

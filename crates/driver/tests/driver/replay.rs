@@ -7,7 +7,9 @@ use regscope_core::{
 };
 use regscope_driver::open_trace;
 use regscope_ir::random::Shape;
-use regscope_trace::{Options, Replay, State, Trace, TraceError, allocated_program};
+use regscope_trace::{
+    Options, Replay, State, Stored, Trace, TraceError, TraceReader, allocated_program,
+};
 
 #[derive(Debug, PartialEq)]
 struct Snapshot {
@@ -166,4 +168,44 @@ fn the_replayed_graph_has_the_degrees_that_the_allocator_saw() {
         }
     }
     assert!(compared > 500);
+}
+
+#[test]
+fn a_trace_in_parts_is_the_same_json_and_reads_back_the_same() {
+    let unit = random_unit(3, &Shape::default());
+    for allocator in Algorithm::ALL {
+        let trace = unit.trace(0, &Options { allocator, ..with_regs(4) }).unwrap();
+        assert_eq!(trace.to_json(), serde_json::to_string(&trace).unwrap() + "\n");
+        let pretty = serde_json::to_string_pretty(&serde_json::to_value(&trace).unwrap()).unwrap();
+        for json in [trace.to_json(), pretty] {
+            let mut reader = TraceReader::new(&json);
+            assert_eq!(
+                std::iter::from_fn(|| reader.step().then_some(())).count(),
+                trace.events.len()
+            );
+            assert!(matches!(reader.finish(), Ok(Stored::Full(read)) if *read == trace));
+        }
+    }
+}
+
+#[test]
+fn a_damaged_trace_gets_the_same_answer_whole_and_in_parts() {
+    let json =
+        crate::support::read("c = a + b\nreturn c").trace(0, &with_regs(2)).unwrap().to_json();
+    for at in 0..json.len() {
+        for damage in ["", ",", "]", "2"] {
+            let json = [&json[..at], damage, &json[at + 1..]].concat();
+            let [whole, parts] = [Stored::from_json(&json), TraceReader::new(&json).finish()];
+            assert_eq!(format!("{parts:?}"), format!("{whole:?}"), "{json}");
+        }
+    }
+}
+
+#[test]
+fn a_sentence_calls_a_numbered_block_a_block() {
+    let text = "define i32 @f(i32 %0) {\n  br label %2\n2:\n  ret i32 %0\n}";
+    let unit = regscope_driver::Unit::read(text, regscope_formats::Language::Llvm).unwrap();
+    let replay = Replay::new(unit.trace(0, &with_regs(2)).unwrap()).unwrap();
+    assert!(replay.find_step("is live into block 2").is_some());
+    assert!(replay.find_step("Walk back through block 2").is_some());
 }

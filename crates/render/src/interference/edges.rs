@@ -24,10 +24,15 @@ impl Painter<'_> {
         let count = self.layout.places.len();
         // Merging makes several edges one. The selected, or else the first, speaks for them.
         let mut between = vec![None; count * count];
-        for (index, edge) in self.graph.edges.iter().enumerate() {
+        let shown = self.layout.places.iter().map(|&(node, _)| node);
+        let hub = self.layout.hub;
+        let shown = shown.filter(|&node| hub.is_none_or(|hub| hub == node));
+        for index in shown.flat_map(|node| self.graph.edges_at(node)) {
+            let edge = self.graph.edges[index];
             let Some([one, other]) = self.shown_ends([edge.0, edge.1]) else { continue };
             let shown = &mut between[one * count + other];
-            if shown.is_none() || selected == Some(index) {
+            let rank = |index| (selected != Some(index), index);
+            if shown.is_none_or(|(speaker, _)| rank(index) < rank(speaker)) {
                 *shown = Some((index, [one, other]));
             }
         }

@@ -40,8 +40,8 @@ impl Layout {
         let (mut hub, mut left_out) = (None, 0);
         if ring.len() > most_on_ring {
             ring.retain(|&node| !matches!(graph[node].status, NodeStatus::MergedInto(_)));
-            hub = current
-                .or_else(|| ring.iter().copied().max_by_key(|&node| graph.neighbours(node).len()));
+            hub =
+                current.or_else(|| ring.iter().copied().max_by_key(|&node| graph.edge_count(node)));
             let all = ring.len();
             ring = hub.map(|hub| neighbourhood(graph, hub, is_wanted)).unwrap_or_default();
             left_out = all.saturating_sub(ring.len() + 1);
@@ -106,7 +106,7 @@ impl Layout {
 /// The hub's move partners and neighbours, those that still count towards its degree first.
 fn neighbourhood(graph: &GraphView, hub: Node, is_wanted: impl Fn(&Node) -> bool) -> Vec<Node> {
     let partners = graph.moves_of(hub).flat_map(|id| graph.ends(id)).filter(|&end| end != hub);
-    let neighbours = || graph.neighbours(hub).iter().copied();
+    let neighbours = || graph.neighbours(hub);
     let is_removed =
         |node: &Node| matches!(graph[*node].status, NodeStatus::Waiting | NodeStatus::Spilled);
     let ranked =

@@ -119,7 +119,9 @@ impl Painter<'_> {
                 format!("deg {}", graph.degree(node)),
                 if graph.is_significant(node) { Paint::Cost } else { Paint::Muted },
             ),
-            NodeStatus::Present => (format!("deg {}", graph.neighbours(node).len()), Paint::Muted),
+            NodeStatus::Present => {
+                (format!("deg {}", graph.neighbours(node).count()), Paint::Muted)
+            }
             _ => return None,
         })
     }

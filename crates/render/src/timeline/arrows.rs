@@ -27,7 +27,7 @@ fn planned(point: Point, from: Loc, to: Loc, value: Value) -> Edit {
 impl Window<'_> {
     pub(super) fn hints(&mut self) {
         let state = self.state;
-        let made = self.values().into_iter().filter_map(|value| state.replay.hint(value));
+        let made = self.values.clone().into_iter().filter_map(|value| state.replay.hint(value));
         made.filter(|hint| hint.made_at <= state.step).for_each(|hint| self.hint(hint));
     }
 
@@ -100,7 +100,8 @@ impl Window<'_> {
             _ => f32::MIN,
         };
         arrows.extend(
-            self.values()
+            self.values
+                .clone()
                 .into_iter()
                 .flat_map(|value| self.foreseen(value))
                 .filter(|arrow| arrow.y > reached),
@@ -166,27 +167,26 @@ impl Window<'_> {
         pieces.windows(2).filter_map(between).collect()
     }
 
+    /// Where an arrow starts and ends. Between two places that share a lane there is none.
+    fn ends(&self, edit: &Edit) -> Option<(f32, f32)> {
+        let (to, to_width) = self.layout.end_of_arrow(edit.to)?;
+        if edit.from == Loc::Constant {
+            return Some((to - to_width / 2.0, to));
+        }
+        let (from, from_width) = self.layout.end_of_arrow(edit.from).filter(|&(x, _)| x != to)?;
+        // Off the middle of each bar, to leave its name clear. Registers lie too close for that.
+        let reach = match edit.kind() {
+            EditKind::Swap => 0.0,
+            EditKind::Move => 0.1,
+            _ => 0.35,
+        };
+        let side = reach * (to - from).signum();
+        Some((from + side * from_width, to - side * to_width))
+    }
+
     fn arrow(&mut self, arrow: &Arrow, y: f32, is_named: bool) {
         let (layout, state, edit) = (self.layout, self.state, arrow.edit);
-        let (from, to) = (layout.lane(edit.from), layout.lane(edit.to));
-        // A place with no lane, such as a constant or a stack argument, is just off to the side.
-        let (from_x, to_x) = match (from, to) {
-            (Some((from, from_width)), Some((to, to_width))) => {
-                // Off the middle of each bar, to leave its name clear. Registers lie too close for that.
-                let reach = match edit.kind() {
-                    EditKind::Swap => 0.0,
-                    EditKind::Move => 0.1,
-                    _ => 0.35,
-                };
-                let side = reach * (to - from).signum();
-                (from + side * from_width, to - side * to_width)
-            }
-            (None, Some((to, _))) => {
-                (to + if edit.from == Loc::Constant { -26.0 } else { 26.0 }, to)
-            }
-            (Some((from, _)), None) => (from, from + 26.0),
-            (None, None) => return,
-        };
+        let Some((from_x, to_x)) = self.ends(&edit) else { return };
         let (word, paint) = match edit.kind() {
             EditKind::Spill => ("spill", Paint::Cost),
             EditKind::Reload => ("reload", Paint::Cost),
@@ -213,7 +213,11 @@ impl Window<'_> {
         let ways = [(from_x, to_x), (to_x, from_x)].into_iter().take(1 + usize::from(edit.swap));
         for (from_x, to_x) in ways {
             let y = y + if edit.swap { 3.0 * (from_x - to_x).signum() } else { 0.0 };
-            let path = Path::arc((from_x, y), (to_x, y), bulge);
+            // A constant comes from no lane, so it drops in from above.
+            let path = match edit.from {
+                Loc::Constant => Path::new((from_x, y - 14.0)).line_to((to_x, y + 2.0)),
+                _ => Path::arc((from_x, y), (to_x, y), bulge),
+            };
             if is_current || edit.swap {
                 self.scene.arrow(path.clone()).stroke(Paint::Paper, width + 1.6).opacity(0.75);
             }
@@ -224,6 +228,8 @@ impl Window<'_> {
             // Always above, since the bar that an arrow leads to has its name just below.
             let rise = if edit.swap {
                 bulge + 3.0
+            } else if edit.from == Loc::Constant {
+                12.0
             } else if to_x > from_x {
                 bulge
             } else {

@@ -27,7 +27,7 @@ impl Window<'_> {
         let state = self.state;
         let subjects = subjects(state);
         let changed: Vec<_> = changed_values(state).take(8).collect();
-        for value in self.values() {
+        for value in self.values.clone() {
             let x = self.layout.value_x(value, state);
             let bars = self.bars_of(value);
             self.kept_slot(value);

@@ -1,32 +1,39 @@
 //! The titles of the lanes, which stay in sight above the rows.
 
 use regscope_core::Loc;
-use regscope_trace::State;
+use regscope_trace::{State, count};
 
 use super::Timeline;
 use super::layout::{CODE_FONT, Lanes};
 use crate::names::paint_of;
-use crate::scene::elide;
+use crate::scene::{Item, elide};
 use crate::{Font, Paint, Rect, Scene, Span};
 
-const HEIGHT: f32 = 58.0;
+pub const HEIGHT: f32 = 58.0;
+const TITLE: Font = Font::sans(11.0).bold();
 const TITLE_Y: f32 = 17.0;
 const NAME_Y: f32 = 43.0;
 
 impl Timeline {
+    /// The part of the header that is above the code.
+    pub fn corner(&self, width: f32) -> Scene {
+        let mut scene = Scene::new(Rect::new(0.0, 0.0, width, HEIGHT));
+        scene.rect(scene.frame, 0.0).fill(Paint::Paper);
+        scene.text((self.code_left(), TITLE_Y), "PROGRAM", TITLE).fill(Paint::Muted);
+        scene
+    }
+
     pub fn header(&self, state: State) -> Scene {
         let program = state.program();
-        let mut scene = Scene::new(Rect::new(0.0, 0.0, self.width(), HEIGHT));
-        scene.rect(scene.frame, 0.0).fill(Paint::Paper);
+        let mut scene = self.corner(self.width());
         let titles = [
-            ("PROGRAM", self.code_left()),
             ("VALUES", self.values.left + 4.0),
             ("REGISTERS", self.registers.left + 4.0),
             ("STACK", self.slots.left + 4.0),
             ("PRESSURE", self.pressure.left),
         ];
         for (title, x) in titles {
-            scene.text((x, TITLE_Y), title, Font::sans(11.0).bold()).fill(Paint::Muted);
+            scene.text((x, TITLE_Y), title, TITLE).fill(Paint::Muted);
         }
         self.value_names(&mut scene, state);
         let registers = self.shown_registers.iter().map(|&reg| (self.registers, Loc::Reg(reg)));
@@ -37,13 +44,16 @@ impl Timeline {
         }
         self.set_aside(&mut scene, state);
         let note = Font::sans(11.0);
-        if self.shown_slots.is_empty() {
-            scene.text((self.slots.left + 4.0, NAME_Y), "none", note).fill(Paint::Muted);
-        } else if self.hidden_slots > 0 {
-            let at = (self.slots.extent().1, TITLE_Y);
-            scene
-                .text(at, format!("+{} not shown", self.hidden_slots), note.right_aligned())
-                .fill(Paint::Muted);
+        if let Some((x, _)) = self.other_memory() {
+            let (name, tooltip) = match self.hidden_slots {
+                0 => ("args".into(), "Arguments on the stack".into()),
+                more => (format!("+{more}"), format!("{} with no lane", count(more, "more slot"))),
+            };
+            lane_name(&mut scene, self.slots, x, Span::new(name).paint(Paint::Muted))
+                .tooltip(tooltip);
+        } else if self.shown_slots.is_empty() {
+            let none = if self.is_partial { "none yet" } else { "none" };
+            scene.text((self.slots.left + 4.0, NAME_Y), none, note).fill(Paint::Muted);
         }
         let (limit, x) = self.pressure_limit(state, self.classes[0]);
         scene.text((x, NAME_Y), format!("K={limit}"), note.centred()).fill(Paint::Muted);
@@ -96,7 +106,7 @@ impl Timeline {
 }
 
 /// Writes a name above its lane: smaller if it is long, and on its side if it is longer still.
-fn lane_name(scene: &mut Scene, lanes: Lanes, x: f32, name: Span) {
+fn lane_name(scene: &mut Scene, lanes: Lanes, x: f32, name: Span) -> &mut Item {
     let tooltip = name.text.clone();
     let size = (lanes.pitch - 2.0) / Font::mono(1.0).width(name.text.chars().count());
     let item = if size >= 9.0 {
@@ -108,5 +118,5 @@ fn lane_name(scene: &mut Scene, lanes: Lanes, x: f32, name: Span) {
             Font::mono(10.0).bold().right_aligned().downwards(),
         )
     };
-    item.tooltip(tooltip);
+    item.tooltip(tooltip)
 }

@@ -10,7 +10,8 @@ use regscope_trace::Replay;
 const MOST_UNPACKED: usize = 16;
 /// When some must be left out anyway, the shortest choose first and few lanes are used, so that
 /// the registers stay in sight. Each tier is a length in rows, and the lanes up to and with it.
-const TIERS: [(u32, usize); 3] = [(32, 14), (400, 20), (u32::MAX, 22)];
+const TIERS: [(u32, usize); 3] = [(32, 14), (400, 20), (u32::MAX, SAMPLE_LANES)];
+const SAMPLE_LANES: usize = 22;
 
 #[derive(Clone, Debug)]
 pub(super) struct ValueLanes {
@@ -36,10 +37,10 @@ impl ValueLanes {
         if lanes.left_out > 0 {
             let rows = |value| replay.span(value).end.inst().0 - replay.span(value).start.inst().0;
             lanes = empty(true);
-            for (longest, most_lanes) in TIERS {
+            for (longest, of_all) in TIERS {
                 let tier: Vec<_> =
                     live.extract_if(.., |&mut value| rows(value) <= longest).collect();
-                lanes.pack(replay, &tier, most_lanes);
+                lanes.pack(replay, &tier, of_all * most_lanes.min(SAMPLE_LANES) / SAMPLE_LANES);
             }
         }
         lanes

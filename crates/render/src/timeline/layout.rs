@@ -1,9 +1,10 @@
 //! Where everything goes: the columns across, and the positions down.
 
-use regscope_core::{Class, Id, Inst, Loc, Point, Pos, Range, Reg, RegSet, Value, reservations};
+use regscope_core::{Class, Id, Inst, Loc, Point, Pos, Range, Reg, Value};
 use regscope_trace::{Focus, Replay, State};
 
 use super::lanes::ValueLanes;
+use super::places::{registers_to_show, stack_to_show};
 use super::subjects;
 use crate::{Font, Rect};
 
@@ -13,8 +14,14 @@ const GROUP_GAP: f32 = 22.0;
 const PRESSURE_WIDTH: f32 = 76.0;
 /// A view this narrow is a phone's, and is short too.
 const NARROW: f32 = 500.0;
-const ON_SCREEN: Limits = Limits { lanes: 56, slots: 16, tightest: 0 };
-const ON_PAPER: Limits = Limits { lanes: 240, slots: 200, tightest: 8 };
+/// A picture takes the first of these with which it fits its view.
+const ON_SCREEN: [Limits; 4] = [
+    Limits { lanes: 56, named_lanes: 18, slots: 16, tightest: 0 },
+    Limits { lanes: 22, named_lanes: 0, slots: 12, tightest: 0 },
+    Limits { lanes: 14, named_lanes: 0, slots: 8, tightest: 0 },
+    Limits { lanes: 10, named_lanes: 0, slots: 4, tightest: 0 },
+];
+const ON_PAPER: Limits = Limits { lanes: 240, named_lanes: 18, slots: 200, tightest: 8 };
 /// Loops deeper than this share a bracket's column.
 pub(super) const DEEPEST_BRACKET: u32 = 4;
 pub(super) const BRACKET_PITCH: f32 = 7.0;
@@ -23,6 +30,8 @@ pub(super) const BRACKET_PITCH: f32 = 7.0;
 #[derive(Clone, Copy)]
 struct Limits {
     lanes: usize,
+    /// Up to this many shared lanes keep room for their values' names.
+    named_lanes: usize,
     slots: usize,
     /// The least room, in twentieths. On paper no pointer can stand in for a name.
     tightest: u8,
@@ -39,6 +48,11 @@ pub(super) struct Lanes {
 impl Lanes {
     pub fn centre(self, lane: usize) -> f32 {
         self.left + (lane as f32 + 0.5) * self.pitch
+    }
+
+    /// The middle and the width of a lane's bars.
+    fn bar(self, lane: usize) -> (f32, f32) {
+        (self.centre(lane), (self.pitch * 0.8).floor().min(self.pitch - 4.0))
     }
 
     pub fn extent(self) -> (f32, f32) {
@@ -64,29 +78,33 @@ pub struct Timeline {
     pub(super) shown_registers: Vec<Reg>,
     pub(super) shown_slots: Vec<Loc>,
     pub(super) hidden_slots: usize,
+    /// Whether one more lane stands for the hidden slots, and for arguments on the stack.
+    pub(super) has_other_memory: bool,
+    /// Whether later steps may put more on the stack.
+    pub(super) is_partial: bool,
     pub(super) classes: Vec<Class>,
 }
 
 impl Timeline {
     /// Lays out a run, narrowing the lanes to fit `available` width as far as they stay legible.
-    pub fn new(replay: &Replay, available: f32) -> Self {
-        let rows = 0..replay.program().function.insts().len();
-        let timeline = Self::lay_out(replay, rows, available, ON_SCREEN);
+    /// Only what is `known` gets a lane, so an early state gives nothing away.
+    pub fn new(known: State, available: f32) -> Self {
+        let rows = 0..known.program().function.insts().len();
+        let lay_out = |most| Self::lay_out(known, rows.clone(), available, most);
+        let fullest = lay_out(ON_SCREEN[0]);
+        let may_shrink = fullest.width > available && fullest.value_lanes.is_packed;
+        let mut sparer = ON_SCREEN[1..].iter().filter(|_| may_shrink).map(|&most| lay_out(most));
+        let timeline = sparer.find(|timeline| timeline.width <= available).unwrap_or(fullest);
         Self { width: timeline.width.max(available), ..timeline }
     }
 
     /// Lays out some rows for a figure, with lanes only for what appears in them.
     pub fn of_rows(replay: &Replay, rows: std::ops::Range<usize>, available: f32) -> Self {
-        Self::lay_out(replay, rows, available, ON_PAPER)
+        Self::lay_out(replay.finished(), rows, available, ON_PAPER)
     }
 
-    fn lay_out(
-        replay: &Replay,
-        shown: std::ops::Range<usize>,
-        available: f32,
-        most: Limits,
-    ) -> Self {
-        let function = replay.program().function;
+    fn lay_out(known: State, shown: std::ops::Range<usize>, available: f32, most: Limits) -> Self {
+        let (replay, function) = (known.replay, known.program().function);
         let rows = function.insts().len();
         let [start, end] = [shown.start, shown.end].map(|row| Inst::new(row).before());
         let is_shown = |&value: &Value| replay.span(value).overlaps(Range { start, end });
@@ -97,7 +115,7 @@ impl Timeline {
         if classes.is_empty() {
             classes.push(Class::Int);
         }
-        let mut shown_slots = slots_to_show(replay, &values, &shown);
+        let (mut shown_slots, has_arguments) = stack_to_show(known, &values, &shown);
         let room = if shown_slots.len() > most.slots { most.slots / 2 } else { shown_slots.len() };
         let hidden_slots = shown_slots.drain(room..).count();
         let depth =
@@ -119,9 +137,11 @@ impl Timeline {
             registers: Lanes::default(),
             slots: Lanes::default(),
             pressure: Lanes::default(),
-            shown_registers: registers_to_show(replay, &classes),
+            shown_registers: registers_to_show(known, &classes),
             shown_slots,
             hidden_slots,
+            has_other_memory: hidden_slots > 0 || has_arguments,
+            is_partial: !known.is_last(),
             classes,
         };
         // A sample is enough to size the column, since a longer line is only cut short.
@@ -137,6 +157,7 @@ impl Timeline {
         for room in (most.tightest..=20).rev().map(|twentieths| twentieths as f32 / 20.0) {
             timeline.place_columns(
                 replay,
+                most,
                 room,
                 usual + (room * (longest - usual) as f32) as usize,
             );
@@ -148,7 +169,7 @@ impl Timeline {
     }
 
     /// `room` runs from 0, where lanes are as narrow as they can be, to 1.
-    fn place_columns(&mut self, replay: &Replay, room: f32, code_characters: usize) {
+    fn place_columns(&mut self, replay: &Replay, most: Limits, room: f32, code_characters: usize) {
         let between = |narrow: f32, wide: f32| (narrow + room * (wide - narrow)).floor();
         let program = replay.program();
         let longest = |names: &mut dyn Iterator<Item = usize>| names.max().unwrap_or(1);
@@ -162,7 +183,7 @@ impl Timeline {
         );
         let value_pitch = match self.value_lanes.is_packed {
             // Names are worth their width, unless the lanes are too many to take in anyway.
-            true if self.value_lanes.count <= 18 => between(19.0, 34.0),
+            true if self.value_lanes.count <= most.named_lanes => between(19.0, 34.0),
             true => between(9.0, 34.0),
             false => between(18.0, (CODE_FONT.width(value_name) + 10.0).clamp(32.0, 56.0)),
         };
@@ -182,7 +203,8 @@ impl Timeline {
         // The gap after the registers holds the words "spill" and "reload".
         self.registers =
             group(self.shown_registers.len(), between(19.0, 42.0), 70.0, 2.0 * GROUP_GAP);
-        self.slots = group(self.shown_slots.len(), between(17.0, 42.0), 42.0, GROUP_GAP);
+        let slots = self.shown_slots.len() + usize::from(self.has_other_memory);
+        self.slots = group(slots, between(17.0, 42.0), 42.0, GROUP_GAP);
         self.pressure = group(1, PRESSURE_WIDTH, 0.0, 0.0);
         self.width = self.pressure.extent().1 + MARGIN;
     }
@@ -201,6 +223,12 @@ impl Timeline {
 
     pub(super) fn code_left(&self) -> f32 {
         self.numbers_right + 10.0
+    }
+
+    /// The width of the code, if the lanes are too wide for the view and must scroll beneath it.
+    pub fn pinned_width(&self, available: f32) -> Option<f32> {
+        let width = self.values.left - 4.0;
+        (self.width > available && width < 0.65 * available).then_some(width)
     }
 
     pub(super) fn row_top(&self, row: usize) -> f32 {
@@ -270,42 +298,17 @@ impl Timeline {
             Loc::Reg(reg) => (self.registers, self.shown_registers.binary_search(&reg)),
             _ => (self.slots, self.shown_slots.binary_search(&loc)),
         };
-        Some((lanes.centre(lane.ok()?), (lanes.pitch * 0.8).floor().min(lanes.pitch - 4.0)))
+        Some(lanes.bar(lane.ok()?))
     }
-}
 
-/// The homes of `values`, and any slot that code inserted in `rows` parks a register in.
-fn slots_to_show(replay: &Replay, values: &[Value], rows: &std::ops::Range<usize>) -> Vec<Loc> {
-    let trace = replay.trace();
-    let edits = trace.result.edits.iter();
-    let written = edits.filter(|edit| rows.contains(&edit.point.inst(&trace.function).index()));
-    let homes = values.iter().filter_map(|&value| replay.home(value)).map(|(_, home)| home);
-    let mut slots: Vec<_> =
-        written.map(|edit| edit.to).filter(|to| matches!(to, Loc::Slot(_))).chain(homes).collect();
-    slots.sort_unstable();
-    slots.dedup();
-    slots
-}
+    /// The lane of all memory that has none of its own.
+    pub(super) fn other_memory(&self) -> Option<(f32, f32)> {
+        self.has_other_memory.then(|| self.slots.bar(self.shown_slots.len()))
+    }
 
-/// A few registers are all shown, so that the empty ones can be seen; of many, only those in use.
-fn registers_to_show(replay: &Replay, classes: &[Class]) -> Vec<Reg> {
-    let trace = replay.trace();
-    let changes = trace.events.iter().flat_map(|event| &event.changes);
-    let mut used: RegSet = changes.filter_map(|(_, piece)| piece.place.reg()).collect();
-    used |= trace.result.operands.iter().filter_map(|place| place.reg()).collect();
-    used |= trace.result.edits.iter().filter_map(|edit| edit.to.reg()).collect();
-    for inst in trace.function.insts() {
-        // A narrow clobber, such as a division's, is worth a lane. A call's would show them all.
-        let [_, results] = reservations(&trace.function, inst);
-        if results.regs.len() <= 2 {
-            used |= results.regs;
-        }
+    /// Where an arrow from or to `loc` ends. A constant is nowhere.
+    pub(super) fn end_of_arrow(&self, loc: Loc) -> Option<(f32, f32)> {
+        let is_memory = !matches!(loc, Loc::Reg(_) | Loc::Constant);
+        self.lane(loc).or(self.other_memory().filter(|_| is_memory))
     }
-    for &class in classes {
-        let regs = trace.machine.allocatable.of_class(class);
-        if regs.len() <= 8 && class == classes[0] {
-            used |= regs;
-        }
-    }
-    used.iter().collect()
 }

@@ -11,18 +11,20 @@ mod header;
 mod lanes;
 mod layout;
 mod legend;
+mod places;
 mod pressure;
 mod rows;
 #[cfg(test)]
 mod tests;
 
+pub use header::HEIGHT as HEADER_HEIGHT;
 pub use layout::Timeline;
 pub use legend::legend;
 
 use regscope_core::{Decision, Id, Inst, LinkOutcome, Pos, Range, Value};
 use regscope_trace::{Focus, State};
 
-use crate::{Point, Rect, Scene, Span};
+use crate::{Paint, Point, Rect, Scene, Span};
 
 /// One picture in the making.
 struct Window<'a> {
@@ -31,6 +33,8 @@ struct Window<'a> {
     rows: std::ops::Range<usize>,
     /// The positions of those rows.
     positions: Range,
+    /// The values with a part of their interval, or a hole, in the window.
+    values: Vec<Value>,
     scene: Scene,
     /// Names that must not be covered by later bars.
     tags: Vec<(Point, Vec<Span>)>,
@@ -39,13 +43,10 @@ struct Window<'a> {
 impl Timeline {
     /// The given rows, one for each instruction, as they are at a step.
     pub fn body(&self, state: State, rows: std::ops::Range<usize>) -> Scene {
-        let rows = rows.start.min(self.rows())..rows.end.min(self.rows());
-        let height = rows.len() as f32 * self.row_height();
-        let scene = Scene::new(Rect::new(0.0, self.row_top(rows.start), self.width(), height));
-        let positions =
-            Range { start: Inst::new(rows.start).before(), end: Inst::new(rows.end).before() };
-        let mut window = Window { layout: self, state, rows, positions, scene, tags: Vec::new() };
+        let mut window = Window::new(self, state, rows, self.width());
+        window.find_values();
         window.backgrounds();
+        window.lane_backgrounds();
         window.program();
         window.pressure();
         window.fixed_intervals();
@@ -54,6 +55,17 @@ impl Timeline {
         window.hints();
         window.moves();
         window.fault();
+        window.scene
+    }
+
+    /// The code alone, on paper of its own, to lie over lanes that scroll.
+    pub fn margin(&self, state: State, rows: std::ops::Range<usize>, width: f32) -> Scene {
+        let mut window = Window::new(self, state, rows, width);
+        let frame = window.scene.frame;
+        window.scene.rect(frame, 0.0).fill(Paint::Paper);
+        window.backgrounds();
+        window.program();
+        window.scene.line((width, frame.y), (width, frame.bottom())).stroke(Paint::Rule, 2.0);
         window.scene
     }
 
@@ -71,7 +83,7 @@ impl Timeline {
                 .first()
                 .and_then(|&v| self.value_x(v, state))
                 .map_or(self.values.extent(), |x| (x - 20.0, x + 20.0)),
-            Focus::Point(_) => self.registers.extent(),
+            Focus::Point(_) => self.extent_of_moves(state).unwrap_or(self.registers.extent()),
         };
         Some(Rect::new(
             lanes.0,
@@ -79,6 +91,18 @@ impl Timeline {
             lanes.1 - lanes.0,
             band.height.min(4.0 * self.row_height()),
         ))
+    }
+
+    fn extent_of_moves(&self, state: State) -> Option<(f32, f32)> {
+        let ends = match state.decision().filter(|_| !state.is_asking)? {
+            Decision::Edit { edit, .. } => vec![edit.from, edit.to],
+            Decision::ParallelCopy { moves, .. } => {
+                moves.iter().flat_map(|it| [it.from, it.to]).collect()
+            }
+            _ => return None,
+        };
+        let lanes = ends.into_iter().filter_map(|loc| self.end_of_arrow(loc));
+        lanes.map(|(x, width)| (x - width, x + width)).reduce(|a, b| (a.0.min(b.0), a.1.max(b.1)))
     }
 }
 
@@ -104,19 +128,32 @@ fn changed_values(state: State) -> impl Iterator<Item = Value> {
     state.event().into_iter().flat_map(|event| &event.changes).map(|(_, piece)| piece.value)
 }
 
-impl Window<'_> {
+impl<'a> Window<'a> {
+    fn new(
+        layout: &'a Timeline,
+        state: State<'a>,
+        rows: std::ops::Range<usize>,
+        width: f32,
+    ) -> Self {
+        let rows = rows.start.min(layout.rows())..rows.end.min(layout.rows());
+        let height = rows.len() as f32 * layout.row_height();
+        let scene = Scene::new(Rect::new(0.0, layout.row_top(rows.start), width, height));
+        let positions =
+            Range { start: Inst::new(rows.start).before(), end: Inst::new(rows.end).before() };
+        Window { layout, state, rows, positions, values: Vec::new(), scene, tags: Vec::new() }
+    }
+
     fn insts(&self) -> impl Iterator<Item = Inst> + use<> {
         self.rows.clone().map(Inst::new)
     }
 
-    /// The values with a part of their interval, or a hole, in the window.
-    fn values(&self) -> Vec<Value> {
+    fn find_values(&mut self) {
         let (replay, known) = (self.state.replay, self.state.intervals_known_from());
         let shown = Range { start: self.positions.start.max(known), end: self.positions.end };
         let values = replay.program().function.values().ids();
-        values
+        self.values = values
             .filter(|&value| shown.start < shown.end && replay.span(value).overlaps(shown))
-            .collect()
+            .collect();
     }
 
     /// Where a range starts or ends: on its instruction's own row, even if a move before that

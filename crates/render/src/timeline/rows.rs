@@ -32,10 +32,14 @@ impl Window<'_> {
             let y = layout.row_top(inst.index());
             self.scene.line((0.0, y), (frame.width, y)).stroke(Paint::Rule, 1.0);
         }
+    }
+
+    pub(super) fn lane_backgrounds(&mut self) {
+        let (layout, frame) = (self.layout, self.scene.frame);
         let registers = layout.shown_registers.iter().map(|&reg| Loc::Reg(reg));
-        for (x, width) in
-            registers.chain(layout.shown_slots.iter().copied()).filter_map(|loc| layout.lane(loc))
-        {
+        let lanes =
+            registers.chain(layout.shown_slots.iter().copied()).filter_map(|loc| layout.lane(loc));
+        for (x, width) in lanes.chain(layout.other_memory()) {
             let lane = Rect::new(x - width / 2.0 - 1.0, frame.y, width + 2.0, frame.height);
             self.scene.rect(lane, 0.0).fill(Paint::Faint).opacity(0.13);
         }

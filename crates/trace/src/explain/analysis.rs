@@ -33,7 +33,7 @@ impl State<'_> {
         }
         let mut headers: Vec<_> = loops.iter().map(|found| found.header).collect();
         headers.sort_unstable();
-        let headers = Text::list(headers.into_iter().map(|header| program.block(header)));
+        let headers = Text::list(headers.into_iter().map(|header| program.block_in_words(header)));
         Explanation::new("Loops", say!("Found {}", count(loops.len(), "loop")), LIVENESS, 0).saying([
             say!("Control comes back to {}.", headers),
             say!("Code counts ten times for each loop around it, so a spill or a reload costs most there."),
@@ -43,7 +43,7 @@ impl State<'_> {
     pub(super) fn explain_liveness(self, block: Block, pass: u32, added: &[Value]) -> Explanation {
         let (program, function) = (self.program(), self.program().function);
         let (live_in, live_out) = (self.live_in(block), self.previous().live_out(block));
-        let name = program.block(block);
+        let name = program.block_in_words(block);
         let is_are = |values: &[Value]| if values.len() == 1 { "is" } else { "are" };
         let heading = match added {
             [] if !live_in.is_empty() => say!("Nothing new in {}", name),
@@ -130,7 +130,7 @@ impl State<'_> {
             vec![WorkList::new("open", &self.live_in(block), |&value| program.value(value))];
         let makes_hints = self.replay.algorithm() == Algorithm::LinearScan;
         let lines = if makes_hints { INTERVALS } else { &INTERVALS[..4] };
-        let heading = say!("Walk back through {}", program.block(block));
+        let heading = say!("Walk back through {}", program.block_in_words(block));
         Explanation { lists, ..Explanation::new("Intervals", heading, lines, 2).saying(sentences) }
     }
 

@@ -184,7 +184,7 @@ impl State<'_> {
                     ),
                     None => say!(
                         "{} expects {} in {}, but on this edge it is elsewhere.",
-                        program.block(target),
+                        program.block_in_words(target).capitalised(),
                         name,
                         to
                     ),

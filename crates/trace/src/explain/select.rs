@@ -60,9 +60,8 @@ impl State<'_> {
             false => graph.name(other),
         };
         let line = |reg: Reg| {
-            let holders =
-                graph.neighbours(node).iter().filter(|&&other| graph.colour(other) == Some(reg));
-            let holders = Text::list(holders.map(|&other| holder(other)));
+            let holders = graph.neighbours(node).filter(|&other| graph.colour(other) == Some(reg));
+            let holders = Text::list(holders.map(holder));
             let holders = match selection {
                 Selection::Seize(seized, from) if *seized == reg => {
                     Text::list(from.iter().map(|&n| graph.own_name(n)))

@@ -1,12 +1,16 @@
 //! The interference graph at a step: its round's `Build`, with the steps since then applied.
 
+mod built;
 mod steps;
 mod words;
 
+pub(crate) use built::Adjacency;
+pub use built::GraphBuilder;
+
 use crate::{Replay, State};
 use regscope_core::{
-    Algorithm, Allocator, ColouringStep, Decision, GraphMove, Groups, Id, IndexVec, Interference,
-    MoveId, Node, Place, Recorder, Reg, RegSet, Value,
+    Algorithm, ColouringStep, Decision, GraphMove, Groups, Id, IndexVec, Interference, MoveId,
+    Node, Place, Reg, RegSet, Value,
 };
 use std::collections::VecDeque;
 
@@ -54,8 +58,7 @@ pub struct GraphView<'a> {
     views: IndexVec<Node, NodeView>,
     move_statuses: IndexVec<MoveId, MoveStatus>,
     moves_of: Groups<Node, MoveId>,
-    /// Between nodes that are not merged into another.
-    neighbours: Groups<Node, Node>,
+    adjacency: &'a Adjacency,
 }
 
 impl<'a> State<'a> {
@@ -66,11 +69,13 @@ impl<'a> State<'a> {
     /// The latest graph, if any has been built.
     pub fn graph(self) -> Option<GraphView<'a>> {
         let rounds = self.replay.rounds();
-        let &built = rounds[..rounds.partition_point(|&step| step <= self.step)].last()?;
-        let mut graph = GraphView::new(self.replay.at(built), self.replay.at(built).colouring()?)?;
-        let since = (built + 1..=self.step).filter_map(|step| self.replay.at(step).colouring());
+        let round = rounds.partition_point(|&step| step <= self.step).checked_sub(1)?;
+        let built = self.replay.at(rounds[round]);
+        let mut graph = GraphView::new(built, built.colouring()?, round)?;
+        let since =
+            (built.step + 1..=self.step).filter_map(|step| self.replay.at(step).colouring());
         since.for_each(|step| graph.apply(step));
-        graph.join_neighbours();
+
         Some(graph)
     }
 
@@ -78,11 +83,11 @@ impl<'a> State<'a> {
     /// with the colours that they have so far. Missing if that is too large to build.
     pub fn interference(self) -> Option<GraphView<'a>> {
         self.graph().or_else(|| {
-            let mut graph = GraphView::new(self.replay.at(0), self.replay.whole_graph()?)?;
+            let mut graph = GraphView::new(self.replay.at(0), self.replay.whole_graph()?, 0)?;
             for node in graph.present().collect::<Vec<_>>() {
                 graph.views[node].status = self.status_of(self.piece(node.piece()).value);
             }
-            graph.join_neighbours();
+
             Some(graph)
         })
     }
@@ -102,22 +107,6 @@ impl Replay {
     pub fn algorithm(&self) -> Algorithm {
         self.trace().options.allocator
     }
-
-    /// The graph that a colourer would begin with. It is built when it is first asked for.
-    fn whole_graph(&self) -> Option<&ColouringStep> {
-        let build = || {
-            let (trace, mut allocator) = (self.trace(), Allocator::default());
-            let mut recorder = Recorder::default();
-            allocator.start_with(trace.machine, Algorithm::ChaitinBriggs, trace.options.settings);
-            while allocator.step(&trace.function, None, &mut recorder).ok()? {
-                if let Decision::Colouring(step) = recorder.events.pop()?.decision {
-                    return Some(*step);
-                }
-            }
-            None
-        };
-        self.whole_graph.get_or_init(build).as_ref()
-    }
 }
 
 impl GraphView<'_> {
@@ -134,9 +123,28 @@ impl GraphView<'_> {
         [node].into_iter().chain(self[node].members.iter().copied())
     }
 
+    /// The indices of its edges and its members'. A node that is merged into another has none.
+    pub fn edges_at(&self, node: Node) -> impl Iterator<Item = usize> {
+        let members = self.members(node).filter(move |_| self.representative(node) == node);
+        members.flat_map(|member| self.adjacency.at(member)).map(|&index| index as usize)
+    }
+
     /// Its neighbours, whether or not they are still in the graph.
-    pub fn neighbours(&self, node: Node) -> &[Node] {
-        &self.neighbours[node]
+    pub fn neighbours(&self, node: Node) -> impl Iterator<Item = Node> {
+        let mut seen = vec![0_u32; self.views.len().div_ceil(32)];
+        self.edges_at(node).filter_map(move |index| {
+            let Interference(one, other, _) = self.edges[index];
+            let one = self.representative(one);
+            let other = if one == node { self.representative(other) } else { one };
+            // Merging makes several edges one.
+            let (word, bit) = (&mut seen[other.index() / 32], 1 << (other.index() % 32));
+            (std::mem::replace(word, *word | bit) & bit == 0).then_some(other)
+        })
+    }
+
+    /// How many edges it has, before merging makes any of them one.
+    pub fn edge_count(&self, node: Node) -> usize {
+        self.members(node).map(|member| self.adjacency.at(member).len()).sum()
     }
 
     pub fn moves_of(&self, node: Node) -> impl Iterator<Item = MoveId> {
@@ -182,22 +190,26 @@ impl GraphView<'_> {
     }
 
     /// Its neighbours that are still in the graph, counting registers that it could be given.
-    pub fn degree(&self, node: Node) -> usize {
+    fn rivals(&self, node: Node) -> impl Iterator<Item = Node> {
         let colours = self.colours(node);
-        let counts = |other: &&Node| match other.reg() {
+        self.neighbours(node).filter(move |&other| match other.reg() {
             Some(reg) => colours.contains(reg),
-            None => self[**other].status == NodeStatus::Present,
-        };
-        self.neighbours(node).iter().filter(counts).count()
+            None => self[other].status == NodeStatus::Present,
+        })
+    }
+
+    pub fn degree(&self, node: Node) -> usize {
+        self.rivals(node).count()
     }
 
     pub fn is_significant(&self, node: Node) -> bool {
-        self.degree(node) >= self.colours(node).len()
+        let k = self.colours(node).len();
+        self.rivals(node).take(k).count() == k
     }
 
     /// The colours that its neighbours have.
     pub fn saturation(&self, node: Node) -> RegSet {
-        self.neighbours(node).iter().filter_map(|&other| self.colour(other)).collect()
+        self.neighbours(node).filter_map(|other| self.colour(other)).collect()
     }
 }
 

@@ -1,15 +1,16 @@
 //! Makes a round's graph from its `Build`, and applies the later steps to it.
 
-use super::{GraphView, MoveStatus, NodeStatus, NodeView};
+use super::{Adjacency, GraphView, MoveStatus, NodeStatus, NodeView};
 use crate::State;
 use regscope_core::{
-    Algorithm, ColouringStep, GraphMove, Groups, Id, IndexVec, Interference, MoveId, Node, Reg,
-    RegSet, Selection, Verdict,
+    Algorithm, ColouringStep, GraphMove, Groups, Id, IndexVec, MoveId, Node, Reg, RegSet,
+    Selection, Verdict,
 };
 use std::collections::VecDeque;
 
 impl<'a> GraphView<'a> {
-    pub(super) fn new(built: State<'a>, build: &'a ColouringStep) -> Option<Self> {
+    /// `index` counts the rounds from 0.
+    pub(super) fn new(built: State<'a>, build: &'a ColouringStep, index: usize) -> Option<Self> {
         let ColouringStep::Build { round, nodes, edges, moves } = build else { return None };
         let size = nodes.iter().map(|listed| listed.node.index() + 1).fold(Reg::COUNT, usize::max);
         let mut views = IndexVec::filled(size, NodeView::default());
@@ -18,8 +19,9 @@ impl<'a> GraphView<'a> {
                 (listed.cost, listed.is_temporary);
         }
         let ends = moves.iter().flat_map(|moved| [moved.to, moved.from]);
-        let all_ends = edges.iter().flat_map(|edge| [edge.0, edge.1]).chain(ends.clone());
-        let registers: RegSet = all_ends.filter_map(Node::reg).collect();
+        let adjacency = built.replay.adjacency[index].get_or_init(|| Adjacency::new(size, edges));
+        let joined = (0..Reg::COUNT).map(Node::new).filter(|&node| !adjacency.at(node).is_empty());
+        let registers: RegSet = joined.chain(ends.clone()).filter_map(Node::reg).collect();
         registers
             .iter()
             .for_each(|reg| views[Node::of_reg(reg)].status = NodeStatus::Coloured(reg));
@@ -45,7 +47,7 @@ impl<'a> GraphView<'a> {
                 size,
                 ends.enumerate().map(|(n, end)| (end, MoveId::new(n / 2))),
             ),
-            neighbours: Groups::default(),
+            adjacency,
             views,
         })
     }
@@ -116,18 +118,5 @@ impl<'a> GraphView<'a> {
         for id in self.open_moves_of(node).collect::<Vec<_>>() {
             self.move_statuses[id] = MoveStatus::Closed;
         }
-    }
-
-    pub(super) fn join_neighbours(&mut self) {
-        let ends = |edge: &Interference| [edge.0, edge.1].map(|end| self.representative(end));
-        let pairs = self.edges.iter().map(ends).flat_map(|[a, b]| [(a, b), (b, a)]);
-        // Only merging can make two edges one, so the others are spared the sorting.
-        let is_merged =
-            |&(a, b): &(Node, Node)| !self[a].members.is_empty() || !self[b].members.is_empty();
-        let (mut merged, mut pairs): (Vec<_>, Vec<_>) = pairs.partition(is_merged);
-        merged.sort_unstable();
-        merged.dedup();
-        pairs.append(&mut merged);
-        self.neighbours = Groups::collect(self.views.len(), pairs);
     }
 }

@@ -22,8 +22,8 @@ impl GraphView<'_> {
     }
 
     fn ordered_neighbours(&self, node: Node) -> usize {
-        let is_ordered = |other: &&Node| self[**other].status != NodeStatus::Present;
-        self.neighbours(node).iter().filter(is_ordered).count()
+        let is_ordered = |&other: &Node| self[other].status != NodeStatus::Present;
+        self.neighbours(node).filter(is_ordered).count()
     }
 
     /// The nodes that are equally best to remove, or to order, next.

@@ -7,14 +7,14 @@ use regscope_core::{
 };
 
 pub(super) struct KnownGraph {
-    /// In order.
-    nodes: Vec<Node>,
+    /// By node.
+    is_listed: Vec<bool>,
     moves: usize,
 }
 
 impl KnownGraph {
     fn lists(&self, node: Node) -> bool {
-        self.nodes.binary_search(&node).is_ok()
+        self.is_listed.get(node.index()) == Some(&true)
     }
 
     fn has(&self, node: Node) -> bool {
@@ -66,14 +66,17 @@ impl Validator<'_> {
         edges: &[Interference],
         moves: &[GraphMove],
     ) -> Option<KnownGraph> {
-        let graph =
-            KnownGraph { nodes: nodes.iter().map(|it| it.node).collect(), moves: moves.len() };
+        let exists = |it: &GraphNode| it.node.reg().is_none() && self.piece(it.node.piece());
+        if !nodes.is_sorted_by(|a, b| a.node < b.node) || !nodes.iter().all(exists) {
+            return None;
+        }
+        let mut is_listed = vec![false; nodes.last().map_or(0, |it| it.node.index() + 1)];
+        nodes.iter().for_each(|it| is_listed[it.node.index()] = true);
+        let graph = KnownGraph { is_listed, moves: moves.len() };
         let insts = self.trace.function.insts().len();
-        let is_whole = graph.nodes.is_sorted_by(|a, b| a < b)
-            && graph.nodes.iter().all(|node| self.piece(node.piece()))
-            && edges.iter().all(|&Interference(a, b, inst)| {
-                graph.has(a) && graph.has(b) && inst.index() < insts
-            })
+        let is_whole = edges
+            .iter()
+            .all(|&Interference(a, b, inst)| graph.has(a) && graph.has(b) && inst.index() < insts)
             && moves
                 .iter()
                 .all(|it| graph.has(it.to) && graph.has(it.from) && self.point(it.point));

@@ -54,7 +54,7 @@ pub fn charts(sweep: Sweep, options: Signal<Options>) -> AnyView {
                         on:input=move |event| sweep.arguments.set(event_target_value(&event))
                     />
                 </label>
-                <span class="muted" role="status">{move || sweep.status.get()}</span>
+                <span class="muted" role="status">{move || sweep.status()}</span>
             </div>
             <div class="key">{Algorithm::ALL.map(key)}</div>
             <div class="charts">{all}</div>

@@ -1,22 +1,36 @@
 //! Runs the program once, and then allocates it every way, a little at a time.
 
+use std::ops::RangeInclusive;
+use std::sync::Arc;
+
 use leptos::prelude::*;
 use leptos::task::spawn_local;
-use regscope_core::{Algorithm, Allocator};
-use regscope_driver::{Profile, Traffic};
+use regscope_core::Algorithm;
+use regscope_driver::{Profile, Traffic, Unit};
 use regscope_ir::Diagnostic;
 use regscope_trace::Options;
-use std::ops::RangeInclusive;
 
-use super::{Subject, subject};
 use crate::app::App;
-use crate::session::{SLICE_MS, pause};
+use crate::state::pipeline::{self, Stop};
+use crate::state::words;
+use crate::work::{Job, Progress, Work};
 
-const STEPS_BETWEEN_CLOCKS: usize = 20_000;
+const RUNNING: Progress = Progress::Doing("Running");
+
+const STEPS_BETWEEN_CLOCKS: usize = 5_000;
 /// How many numbers of registers are tried.
 const COLUMNS: u8 = 8;
 /// What each argument is, until the student types others.
 const USUAL_ARGUMENT: &str = "10";
+
+/// The program, and the index of the function that is being allocated.
+pub type Subject = (Arc<Unit>, usize);
+
+pub fn subject(app: App) -> Option<Subject> {
+    let unit = app.session.unit.get()?;
+    let function = unit.function(Some(&app.session.function.read())).ok()?;
+    Some((unit, function))
+}
 
 #[derive(Clone, Copy)]
 pub struct Sample {
@@ -27,15 +41,14 @@ pub struct Sample {
     pub executed: Option<Traffic>,
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 pub struct Sweep {
     pub arguments: RwSignal<String>,
     pub profile: RwSignal<Option<Profile>>,
     pub samples: RwSignal<Vec<Sample>>,
-    /// What is going on, or why nothing was executed.
-    pub status: RwSignal<String>,
-    /// Gone once the view is closed.
-    latest_job: StoredValue<usize>,
+    /// Why nothing was executed.
+    trouble: RwSignal<String>,
+    work: Work,
 }
 
 /// The numbers of registers to try: from the fewest, or else around the present one.
@@ -47,13 +60,7 @@ pub fn register_counts(options: &Options) -> RangeInclusive<u8> {
 
 impl Sweep {
     pub fn start(app: App, options: Signal<Options>) -> Sweep {
-        let sweep = Sweep {
-            arguments: RwSignal::default(),
-            profile: RwSignal::default(),
-            samples: RwSignal::default(),
-            status: RwSignal::default(),
-            latest_job: StoredValue::new(0),
-        };
+        let sweep = Sweep::default();
         let usual = Memo::new(move |_| {
             let unit = app.session.unit.get()?;
             Some(unit.module.functions[unit.function(None).ok()?].params.len())
@@ -63,38 +70,43 @@ impl Sweep {
         });
         Effect::new(move |_| {
             let (options, arguments) = (options.get(), sweep.arguments.get());
-            sweep.latest_job.update_value(|job| *job += 1);
+            let mut job = sweep.work.begin(RUNNING);
             sweep.profile.set(None);
-            let job = Job { sweep, number: sweep.latest_job.get_value(), slice_start: 0.0 };
+            sweep.samples.set(Vec::new());
             let subject = subject(app)?;
-            spawn_local(async move { _ = job.run(subject, options, arguments).await });
+            spawn_local(async move { _ = sweep.run(subject, options, arguments, &mut job).await });
             Some(())
         });
         sweep
     }
-}
 
-struct Job {
-    sweep: Sweep,
-    number: usize,
-    slice_start: f64,
-}
+    /// What is going on, or why nothing was executed.
+    pub fn status(self) -> String {
+        self.work.progress().map_or_else(|| self.trouble.get(), |progress| progress.to_string())
+    }
 
-impl Job {
     /// Gives nothing if it was cancelled.
-    async fn run(mut self, subject: Subject, options: Options, arguments: String) -> Option<()> {
-        let profile = self.profile(&subject, &arguments).await?;
-        let status =
+    async fn run(
+        self,
+        subject: Subject,
+        options: Options,
+        arguments: String,
+        job: &mut Job,
+    ) -> Option<()> {
+        let profile = profile(&subject, &arguments, job).await?;
+        let trouble =
             profile.as_ref().err().map(|why| format!("Nothing is counted as executed: {why}"));
-        let (profile, mut samples, mut shared) = (profile.ok(), Vec::new(), Allocator::default());
-        self.sweep.profile.set(profile.clone());
+        let (profile, mut samples) = (profile.ok(), Vec::new());
+        self.trouble.set(trouble.unwrap_or_default());
+        self.profile.set(profile.clone());
         for regs in register_counts(&options) {
             for (index, allocator) in Algorithm::ALL.into_iter().enumerate() {
-                self.breathe(format!("Allocating for {regs} registers…")).await?;
                 let options = Options { allocator, regs, choices: Vec::new(), ..options.clone() };
-                // An allocator that cannot do with so few registers has no point there.
-                let Ok(done) = subject.0.allocate(subject.1, &options, &mut shared) else {
-                    continue;
+                let done = match pipeline::allocate(&subject.0, subject.1, &options, job).await {
+                    Ok(done) => done,
+                    // An allocator that cannot do with so few registers has no point there.
+                    Err(Stop::Failed(..)) => continue,
+                    Err(Stop::Cancelled) => return None,
                 };
                 let executed = profile.as_ref().map(|profile| done.traffic(Some(profile)));
                 samples.push(Sample {
@@ -105,38 +117,23 @@ impl Job {
                 });
             }
         }
-        self.sweep.samples.set(samples);
-        self.sweep.status.set(status.unwrap_or_default());
+        self.samples.set(samples);
         Some(())
     }
+}
 
-    async fn profile(
-        &mut self,
-        (unit, function): &Subject,
-        arguments: &str,
-    ) -> Option<Result<Profile, Diagnostic>> {
-        let words = arguments.split([' ', ',']).filter(|word| !word.is_empty());
-        let mut profiler = unit.profiler(*function, &words.map(String::from).collect::<Vec<_>>());
-        loop {
-            self.breathe("Running…".into()).await?;
-            let outcome = profiler
-                .as_mut()
-                .map_err(|why| why.clone())
-                .and_then(|it| it.advance(STEPS_BETWEEN_CLOCKS));
-            if let Some(outcome) = outcome.transpose() {
-                return Some(outcome);
-            }
+async fn profile(
+    (unit, function): &Subject,
+    arguments: &str,
+    job: &mut Job,
+) -> Option<Result<Profile, Diagnostic>> {
+    job.breathe(RUNNING).await?;
+    let mut profiler = unit.profiler(*function, &words(arguments));
+    loop {
+        job.breathe(RUNNING).await?;
+        let running = profiler.as_mut().map_err(|why| why.clone());
+        if let Some(outcome) = running.and_then(|it| it.advance(STEPS_BETWEEN_CLOCKS)).transpose() {
+            return Some(outcome);
         }
-    }
-
-    /// Lets the browser draw and take input, if this slice has run its time.
-    async fn breathe(&mut self, status: String) -> Option<()> {
-        let is_current = |job: &Job| job.sweep.latest_job.try_get_value() == Some(job.number);
-        if is_current(self) && js_sys::Date::now() - self.slice_start > SLICE_MS {
-            self.sweep.status.set(status);
-            pause(0).await;
-            self.slice_start = js_sys::Date::now();
-        }
-        is_current(self).then_some(())
     }
 }

@@ -1,0 +1,73 @@
+//! Exports. The trace is written here, and `scripts/export.js` hands it to a worker.
+
+use js_sys::{Array, Uint8Array};
+use leptos::prelude::*;
+use leptos::task::spawn_local;
+use regscope_trace::Trace;
+use serde_json::json;
+use web_sys::Blob;
+
+use super::App;
+use crate::files::{self, download, export_dialog, export_now, settled};
+use crate::state::Tab;
+use crate::work::{Job, Progress};
+
+const EXPORTING: Progress = Progress::Doing("Exporting");
+const CHUNK_BYTES: usize = 256 << 10;
+
+impl App {
+    /// With no format, a dialog asks.
+    pub fn export(self, format: Option<&'static str>) {
+        let Some(replay) = self.session.replay() else { return };
+        let request = self.request(format, replay.steps());
+        self.refusal.set(None);
+        let mut job = self.exporting.begin(EXPORTING);
+        spawn_local(async move {
+            let Some(trace) = blob(replay.trace(), &mut job).await else { return };
+            let name = &replay.trace().listing.name;
+            let outcome = match format {
+                Some("json") => return download(&format!("{name}.trace.json"), &trace),
+                Some(_) => settled(export_now(&trace, name, &request)).await,
+                None => return export_dialog(&trace, name, &request),
+            };
+            if let Some(why) = outcome.err().filter(|_| job.is_current()) {
+                self.refusal.set(Some(format!("Cannot export: {why}.")));
+            }
+        });
+    }
+
+    pub(super) fn stop_exporting(self) {
+        self.exporting.cancel();
+        files::stop_exporting();
+    }
+
+    /// A figure is of the view in front, at the current step.
+    fn request(self, format: Option<&str>, last_step: usize) -> String {
+        let view = match (self.tab.get(), format) {
+            (_, Some("csv" | "perfetto" | "c1")) => return json!({ "format": format }).to_string(),
+            (Tab::Flow | Tab::Liveness, _) => "cfg",
+            (Tab::Interference, _) | (_, Some("dot")) => "interference",
+            _ => "timeline",
+        };
+        let step = Some(self.player.step()).filter(|&step| step < last_step);
+        json!({ "format": format, "view": view, "step": step }).to_string()
+    }
+}
+
+/// Gives nothing if it was cancelled.
+async fn blob(trace: &Trace, job: &mut Job) -> Option<Blob> {
+    let (chunks, mut chunk) = (Array::new(), String::new());
+    let flush = |chunk: &mut String| {
+        let bytes = Uint8Array::from(std::mem::take(chunk).as_bytes());
+        Some(chunks.push(&Blob::new_with_u8_array_sequence(&Array::of1(&bytes)).ok()?.into()))
+    };
+    for part in trace.json_parts() {
+        chunk += &part;
+        if chunk.len() > CHUNK_BYTES {
+            flush(&mut chunk)?;
+        }
+        job.breathe(EXPORTING).await?;
+    }
+    flush(&mut chunk)?;
+    Blob::new_with_blob_sequence(&chunks).ok()
+}

@@ -1,0 +1,93 @@
+//! Opening a lesson, and turning its pages.
+
+use std::sync::Arc;
+
+use leptos::prelude::*;
+use leptos::task::spawn_local;
+use regscope_lesson::{Lesson, Page};
+use wasm_bindgen::prelude::*;
+
+use super::opening::OPENING;
+use super::{App, Arrival};
+use crate::files::settled;
+use crate::state::{Program, Tab};
+use crate::work::Job;
+
+#[wasm_bindgen(module = "/scripts/lesson.js")]
+extern "C" {
+    #[wasm_bindgen(js_name = fetchLesson)]
+    fn fetch_lesson(file: &str) -> js_sys::Promise;
+    #[wasm_bindgen(js_name = readLesson)]
+    fn read_lesson(markdown: &str) -> js_sys::Promise;
+}
+
+/// Each lesson's file and title, in order.
+pub fn lessons() -> impl Iterator<Item = (&'static str, &'static str)> {
+    include_str!("../../../public/lessons/index.txt")
+        .lines()
+        .filter_map(|line| line.split_once(' '))
+}
+
+#[derive(Clone)]
+pub struct Bookmark {
+    pub lesson: Arc<Lesson>,
+    pub page: usize,
+}
+
+pub fn is_lesson(file: &str) -> bool {
+    [".md", ".markdown"].iter().any(|extension| file.to_ascii_lowercase().ends_with(extension))
+}
+
+/// The file of the next lesson in the course.
+pub fn following(lesson: &Lesson) -> Option<&'static str> {
+    Some(lessons().skip_while(|(_, title)| *title != lesson.title).nth(1)?.0)
+}
+
+impl App {
+    pub fn fetch_lesson(self, file: &'static str) {
+        let job = self.opening.begin(OPENING);
+        spawn_local(async move {
+            if let Some(Err(why)) = self.begin_lesson(fetch_lesson(file), &job).await {
+                self.refusal.set(Some(format!("Cannot open the lesson: {why}")));
+            }
+        });
+    }
+
+    pub fn turn_page(self, by: isize) {
+        let Some(Bookmark { lesson, page }) = self.lesson.get() else { return };
+        match (page.saturating_add_signed(by), following(&lesson)) {
+            (page, _) if page < lesson.pages.len() => self.show_page(Bookmark { lesson, page }),
+            (_, Some(file)) => self.fetch_lesson(file),
+            (_, None) => self.lesson.set(None),
+        }
+    }
+
+    pub(super) async fn open_lesson(self, markdown: &str, job: &Job) -> Option<Result<(), String>> {
+        self.begin_lesson(read_lesson(markdown), job).await
+    }
+
+    /// Gives nothing if it was cancelled.
+    async fn begin_lesson(self, reading: js_sys::Promise, job: &Job) -> Option<Result<(), String>> {
+        let json = settled(reading).await;
+        job.is_current().then(|| {
+            let json = json?.as_string().unwrap_or_default();
+            let lesson = serde_json::from_str(&json).map_err(|error| error.to_string())?;
+            self.library.leave_link();
+            untrack(|| self.show_page(Bookmark { lesson: Arc::new(lesson), page: 0 }));
+            Ok(())
+        })
+    }
+
+    fn show_page(self, bookmark: Bookmark) {
+        let Page { program: text, options, view, cue, is_exercise, .. } =
+            bookmark.lesson.pages[bookmark.page].clone();
+        let tab = view.as_deref().and_then(Tab::named);
+        let unknown = view.filter(|_| tab.is_none());
+        self.refusal
+            .set(unknown.map(|view| format!("There is no view “{view}”, as the lesson expects.")));
+        let title = bookmark.lesson.title.clone();
+        let program = Program { title, text, options, is_exercise, ..Program::default() };
+        self.visit(program, tab, cue.map_or(Arrival::Intervals, Arrival::Cue));
+        self.lesson.set(Some(bookmark));
+    }
+}

@@ -1,0 +1,112 @@
+//! Opening another program: an example, a draft, a file or a trace.
+
+use leptos::prelude::*;
+use leptos::task::spawn_local;
+use regscope_formats::Language;
+use regscope_trace::{Options, Replay, Trace};
+use web_sys::File;
+
+use super::lessons::is_lesson;
+use super::{App, Arrival};
+use crate::files;
+use crate::state::pipeline::{self, Stop};
+use crate::state::{Program, Tab};
+use crate::work::{Job, Progress};
+
+/// Above the readers' own limit, since a trace holds its program and much more.
+const MAX_FILE_BYTES: usize = 256 << 20;
+pub(super) const OPENING: Progress = Progress::Doing("Opening");
+
+impl App {
+    pub fn open_file(self, file: File) {
+        self.refusal.set(None);
+        let mut job = self.opening.begin(OPENING);
+        spawn_local(async move {
+            if let Some(Err(why)) = self.read_file(&file, &mut job).await {
+                self.refusal.set(Some(format!("Cannot open {}: {why}", file.name())));
+            }
+        });
+    }
+
+    /// Gives nothing if it was cancelled.
+    async fn read_file(self, file: &File, job: &mut Job) -> Option<Result<(), String>> {
+        let (title, text) = (file.name(), files::read(file, MAX_FILE_BYTES).await);
+        job.breathe(OPENING).await?;
+        match text {
+            Err(why) => return Some(Err(why)),
+            Ok(text) if is_lesson(&title) => return self.open_lesson(&text, job).await,
+            Ok(text) if Trace::is_trace(&text) => match pipeline::open_trace(&text, job).await {
+                Ok(replay) => untrack(|| self.open_replay(title, replay)),
+                Err(Stop::Failed(problem, _)) => return Some(Err(problem.message)),
+                Err(Stop::Cancelled) => return None,
+            },
+            Ok(text) => untrack(|| self.open_text(title, text)),
+        }
+        Some(Ok(()))
+    }
+
+    fn open_text(self, title: String, text: String) {
+        let extension = title.rsplit_once('.').map(|(_, extension)| extension);
+        let (language, options) =
+            (extension.and_then(Language::from_extension), self.inherited_options());
+        self.library.add(Program { title, language, text, options, ..Program::default() });
+        self.run_opened();
+    }
+
+    fn open_replay(self, title: String, replay: Replay) {
+        let Trace { source, options, listing, .. } = replay.trace();
+        self.library.add(Program {
+            title,
+            language: source.language.parse().ok(),
+            text: source.text.clone(),
+            options: options.clone(),
+            function: Some(listing.name.clone()),
+            ..Program::default()
+        });
+        self.lesson.set(None);
+        self.leave_program();
+        self.session.show(Some(replay));
+        self.player.go_to_intervals();
+    }
+
+    /// Opens an example or a draft.
+    pub fn open(self, key: &str) {
+        self.library.open(key);
+        self.run_opened();
+    }
+
+    pub fn open_blank(self) {
+        let options = self.inherited_options();
+        let title = self.library.unused_title();
+        self.library.add(Program { title, options, ..Program::default() });
+        self.run_opened();
+    }
+
+    /// Shows someone else's program. It becomes the student's own only if they change it.
+    pub(super) fn visit(self, program: Program, tab: Option<Tab>, arrival: Arrival) {
+        self.library.visit(program);
+        self.leave_program();
+        tab.into_iter().for_each(|tab| self.tab.set(tab));
+        self.run(false, arrival);
+    }
+
+    /// The options, for another program.
+    fn inherited_options(self) -> Options {
+        self.library.program.read().options.without_choices()
+    }
+
+    fn leave_program(self) {
+        self.opening.cancel();
+        self.session.clear();
+        self.forget_course();
+        self.player.go_to(0);
+        self.opened.notify();
+        self.show_allocators_own_view();
+    }
+
+    pub(super) fn run_opened(self) {
+        self.lesson.set(None);
+        self.leave_program();
+        self.resume();
+    }
+}

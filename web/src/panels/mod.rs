@@ -1,0 +1,9 @@
+//! What stands to the right of the view.
+
+mod answers;
+pub mod exercise;
+pub mod lesson;
+mod practice;
+mod pseudocode;
+mod what_if;
+pub mod why;

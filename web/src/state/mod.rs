@@ -1,0 +1,18 @@
+//! What the page knows, in signals. Nothing here draws.
+
+mod copies;
+mod library;
+pub mod pipeline;
+mod player;
+mod room;
+mod runner;
+mod session;
+mod tab;
+
+pub use copies::{Copies, SAMPLES};
+pub use library::{EXAMPLES, Library, Program};
+pub use player::{Command, Direction, Player};
+pub use room::{Room, THEMES, is_embedded, keep_for_offline};
+pub use runner::{Runner, words};
+pub use session::Session;
+pub use tab::Tab;

@@ -1,0 +1,148 @@
+//! Drives the Run view's execution, in slices short enough that it can always be stopped.
+
+use std::sync::Arc;
+
+use leptos::prelude::*;
+use leptos::task::spawn_local;
+use regscope_driver::{Executable, Execution, Unit};
+use regscope_ir::Diagnostic;
+use regscope_trace::Replay;
+
+use super::Command;
+use crate::work::{Job, Progress, Work};
+
+const INSTRUCTIONS_BETWEEN_CLOCKS: usize = 2000;
+
+#[derive(Clone, Copy)]
+pub struct Runner {
+    pub executable: RwSignal<Option<Arc<Executable>>>,
+    pub arguments: RwSignal<String>,
+    /// Or else why there is none.
+    pub execution: RwSignal<Result<Execution, String>, LocalStorage>,
+    work: Work,
+}
+
+impl Runner {
+    pub fn new() -> Runner {
+        Runner {
+            executable: RwSignal::default(),
+            arguments: RwSignal::default(),
+            execution: RwSignal::new_local(Err(String::new())),
+            work: Work::default(),
+        }
+    }
+
+    /// Starts afresh, unless it is this replay that is running already.
+    pub fn load(self, replay: Arc<Replay>, unit: Option<Arc<Unit>>) {
+        let old = self.executable.get();
+        if old.as_ref().is_some_and(|old| Arc::ptr_eq(&old.replay, &replay)) {
+            return;
+        }
+        match watchable(replay, unit) {
+            Ok(new) => {
+                let parameters = new.parameters();
+                if old.is_none_or(|old| old.parameters() != parameters) {
+                    let usual: Vec<_> = parameters.into_iter().map(|(_, usual)| usual).collect();
+                    self.arguments.set(usual.join(" "));
+                }
+                self.executable.set(Some(Arc::new(new)));
+                self.restart();
+            }
+            Err(problem) => {
+                self.executable.set(None);
+                self.execution.set(Err(problem.message));
+            }
+        }
+    }
+
+    pub fn restart(self) {
+        self.cancel();
+        let Some(executable) = self.executable.get() else { return };
+        let words = words(&self.arguments.get());
+        self.execution.set(Execution::start(executable, &words).map_err(|problem| problem.message));
+    }
+
+    pub fn cancel(self) {
+        self.work.cancel();
+    }
+
+    pub fn is_moving(self) -> bool {
+        self.work.progress().is_some()
+    }
+
+    /// How many steps are made, and whether the program has ended.
+    fn progress(self) -> (u64, bool) {
+        let execution = self.execution.read();
+        execution.as_ref().map_or((0, true), |it| (it.steps(), it.outcome().is_some()))
+    }
+
+    pub fn position(self) -> String {
+        format!("{} executed", self.progress().0)
+    }
+
+    pub fn can(self, command: Command) -> bool {
+        let (steps, has_ended) = self.progress();
+        if matches!(command, Command::First | Command::Back) { steps > 0 } else { !has_ended }
+    }
+
+    pub fn command(self, command: Command, speed: RwSignal<usize>) {
+        let (steps, has_ended) = self.progress();
+        let (goal, playing) = match command {
+            Command::First => (0, None),
+            Command::Back => (steps.saturating_sub(1), None),
+            Command::Toggle if self.is_moving() => (steps, None),
+            Command::Toggle => (if has_ended { 0 } else { steps + 1 }, Some(speed)),
+            Command::Forward => (steps + 1, None),
+            Command::Last => (u64::MAX, None),
+        };
+        let job = self.work.begin(Progress::Doing("Running"));
+        if self.advance(goal, &job) || playing.is_some() {
+            spawn_local(async move { _ = self.keep_going(job, goal, playing).await });
+        }
+    }
+
+    /// One slice. Gives whether the goal is still ahead.
+    fn advance(self, goal: u64, job: &Job) -> bool {
+        let Ok(execution) = &mut *self.execution.write() else { return false };
+        execution.aim(goal);
+        while execution.work(INSTRUCTIONS_BETWEEN_CLOCKS) {
+            if job.is_due() {
+                return true;
+            }
+        }
+        false
+    }
+
+    async fn keep_going(
+        self,
+        mut job: Job,
+        mut goal: u64,
+        speed: Option<RwSignal<usize>>,
+    ) -> Option<()> {
+        while let (steps, false) = untrack(|| self.progress()) {
+            let mut wait = 0;
+            if steps >= goal {
+                (goal, wait) = (goal + 1, 1000 / speed?.get_untracked() as i32);
+            }
+            job.pause(wait).await?;
+            self.advance(goal, &job);
+        }
+        Some(())
+    }
+}
+
+/// A program's arguments, as they are typed.
+pub fn words(arguments: &str) -> Vec<String> {
+    arguments.split([' ', ',']).filter(|word| !word.is_empty()).map(String::from).collect()
+}
+
+/// The program of a trace that was opened has not been read yet.
+fn watchable(replay: Arc<Replay>, unit: Option<Arc<Unit>>) -> Result<Executable, Diagnostic> {
+    let source = &replay.trace().source;
+    if let Some(unit) = unit {
+        return unit.watchable(replay);
+    }
+    let language =
+        source.language.parse().map_err(|why: String| Diagnostic::new(Default::default(), why))?;
+    Unit::read(&source.text, language)?.watchable(replay)
+}

@@ -1,0 +1,168 @@
+//! The replay that is shown, and whether it is that of the program as it now stands.
+//!
+//! The last replay stays until a newer one is ready.
+
+use std::sync::Arc;
+
+use leptos::prelude::*;
+use regscope_driver::{Slip, Unit};
+use regscope_ir::Diagnostic;
+use regscope_trace::{Options, Replay};
+
+use super::Program;
+use super::pipeline::{self, Stop};
+use crate::work::{Job, Progress, Work};
+
+#[derive(Clone, Copy, Default)]
+pub struct Session {
+    /// The replay, and a number that no other has had.
+    shown: RwSignal<(Option<Arc<Replay>>, usize)>,
+    /// The text as it was last read, until it changes.
+    pub unit: RwSignal<Option<Arc<Unit>>>,
+    /// The name of the function that was last chosen.
+    pub function: RwSignal<String>,
+    pub problem: RwSignal<Option<Diagnostic>>,
+    /// In an exercise, why the student's answer cannot be drawn yet.
+    pub slip: RwSignal<Option<Slip>>,
+    pub work: Work,
+    /// Set by each change to the program, and cleared only by showing that program's replay.
+    is_outdated: RwSignal<bool>,
+    is_unit_current: StoredValue<bool>,
+}
+
+impl Session {
+    pub fn replay(self) -> Option<Arc<Replay>> {
+        self.shown.read().0.clone()
+    }
+
+    /// Changes whenever the replay does.
+    pub fn edition(self) -> usize {
+        self.shown.read().1
+    }
+
+    /// Whether the replay is that of an earlier text, or of other options.
+    pub fn is_outdated(self) -> bool {
+        self.is_outdated.get()
+    }
+
+    /// Whether the replay is outdated, or may be about to be replaced.
+    pub fn is_stale(self) -> bool {
+        self.is_outdated() || self.work.progress().is_some()
+    }
+
+    /// Whether the replay is the allocator's answer to an exercise, and may be shown only as far
+    /// as its intervals.
+    pub fn conceals(self) -> bool {
+        self.slip.read().is_some()
+    }
+
+    pub fn forget_text(self) {
+        self.is_unit_current.set_value(false);
+    }
+
+    /// Forgets everything, before another program is opened.
+    pub fn clear(self) {
+        self.work.cancel();
+        self.forget_text();
+        self.unit.set(None);
+        self.slip.set(None);
+        self.show(None);
+    }
+
+    /// `replay` must be that of the program as it now stands.
+    pub fn show(self, replay: Option<Replay>) {
+        replay.iter().for_each(|it| self.function.set(it.trace().listing.name.clone()));
+        self.shown.update(|shown| *shown = (replay.map(Arc::new), shown.1 + 1));
+        self.problem.set(None);
+        self.is_outdated.set(false);
+    }
+
+    /// The program has changed. Gives the job with which to [`Self::record`] it.
+    pub fn outdate(self) -> Job {
+        self.is_outdated.set(true);
+        self.work.begin(Progress::Doing("Reading"))
+    }
+
+    pub fn stop(self) {
+        self.work.cancel();
+        self.problem.set(None);
+    }
+
+    /// Shows the program's replay, or else its problem. Gives nothing if it was cancelled first.
+    pub async fn record(self, program: RwSignal<Program>, job: &mut Job) -> Option<()> {
+        match self.replay_of(program, job).await {
+            Ok(replay) => self.show(replay),
+            Err(Stop::Failed(problem, _)) => self.problem.set(Some(problem)),
+            Err(Stop::Cancelled) => return None,
+        }
+        Some(())
+    }
+
+    /// Gives the program's replay under other options, without showing it.
+    pub async fn attempt(
+        self,
+        program: RwSignal<Program>,
+        options: &Options,
+    ) -> Result<Replay, Stop> {
+        // A choice belongs to the run on show, and must not displace the making of a newer one.
+        if self.is_outdated.get_untracked() {
+            return Err(Stop::Cancelled);
+        }
+        let job = &mut self.work.begin(Progress::Doing("Allocating"));
+        let (unit, function) = self.read(program, job).await?;
+        pipeline::record(&unit, function, options, job).await
+    }
+
+    async fn replay_of(
+        self,
+        program: RwSignal<Program>,
+        job: &mut Job,
+    ) -> Result<Option<Replay>, Stop> {
+        let (options, answer) = match &*program.read_untracked() {
+            it if it.text.trim().is_empty() => {
+                self.unit.set(None);
+                return Ok(None);
+            }
+            it => (it.options.clone(), it.is_exercise.then(|| it.answer.clone())),
+        };
+        let (unit, function) = self.read(program, job).await?;
+        let marked = match answer {
+            Some(answer) => Some(pipeline::mark(&unit, function, &options, &answer, job).await?),
+            None => None,
+        };
+        let (replay, slip) = match marked {
+            Some(Ok(replay)) => (replay, None),
+            _ => (
+                pipeline::record(&unit, function, &options, job).await?,
+                marked.and_then(Result::err),
+            ),
+        };
+        self.slip.set(slip);
+        Ok(Some(replay))
+    }
+
+    /// The program, and the index of its chosen function.
+    async fn read(
+        self,
+        program: RwSignal<Program>,
+        job: &mut Job,
+    ) -> Result<(Arc<Unit>, usize), Stop> {
+        let unit = match self.unit.get_untracked().filter(|_| self.is_unit_current.get_value()) {
+            Some(unit) => unit,
+            None => {
+                let (text, language) =
+                    program.with_untracked(|it| (it.text.clone(), it.language()));
+                let unit = Arc::new(pipeline::read(text, language, job).await?);
+                self.unit.set(Some(unit.clone()));
+                self.is_unit_current.set_value(true);
+                unit
+            }
+        };
+        // A function that was renamed or deleted gives way to the usual one.
+        let is_defined = |name: &&str| unit.module.symbols.iter().any(|s| s.name == *name);
+        let function =
+            unit.function(program.read_untracked().function.as_deref().filter(is_defined))?;
+        self.function.set(unit.module.functions[function].name.clone());
+        Ok((unit, function))
+    }
+}
