@@ -151,8 +151,8 @@ impl Local {
         // Unreachable code may read a value that nothing defines, and so nothing else places.
         let all = (self.inst == Inst(0)).then(|| function.values().ids()).into_iter().flatten();
         let never_defined = all.filter(|&value| {
-            let uses = &facts.intervals.uses[value];
-            let is_only_read = !uses.is_empty() && uses.iter().all(|mention| !mention.is_def);
+            let uses = facts.mentions.uses(value);
+            let is_only_read = !uses.is_empty() && uses.iter().all(|mention| !mention.is_def());
             is_only_read && !function.values()[value].is_constant()
         });
         let values: Vec<_> = on_stack
