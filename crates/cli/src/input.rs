@@ -2,14 +2,11 @@
 
 use annotate_snippets::{AnnotationKind, Level, Renderer, Snippet};
 use regscope_driver::Unit;
-use regscope_formats::Language;
+use regscope_formats::{Language, MOST_FILE_BYTES};
 use regscope_ir::{Diagnostic, Span};
 use regscope_trace::{Replay, Trace, TraceError};
 use std::io::{self, Read};
 use std::path::Path;
-
-/// Traces are far larger than their programs, whose own limit the readers enforce.
-const MAX_FILE_BYTES: u64 = 1 << 30;
 
 /// A message for standard error. The process then exits with 1.
 pub struct Failure(pub String);
@@ -42,11 +39,14 @@ impl Input {
             false => Box::new(std::fs::File::open(path).map_err(|error| cannot_read(&error))?),
         };
         let mut bytes = Vec::new();
-        file.take(MAX_FILE_BYTES + 1)
+        file.take(MOST_FILE_BYTES as u64 + 1)
             .read_to_end(&mut bytes)
             .map_err(|error| cannot_read(&error))?;
-        if bytes.len() as u64 > MAX_FILE_BYTES {
-            return Err(cannot_read(&"a file may be at most 1 GiB"));
+        if bytes.len() > MOST_FILE_BYTES {
+            return Err(cannot_read(&format!(
+                "a file may be at most {} MiB",
+                MOST_FILE_BYTES >> 20
+            )));
         }
         let by_extension = || Language::from_extension(path.extension()?.to_str()?);
         let text = regscope_formats::decode(&bytes).into_owned();

@@ -1,5 +1,8 @@
 //! The command line as a user meets it: what it prints, and how it exits.
 
+#[cfg(target_os = "linux")]
+#[path = "commands/limits.rs"]
+mod limits;
 #[path = "commands/marking.rs"]
 mod marking;
 #[path = "commands/serve.rs"]
@@ -51,7 +54,11 @@ impl Folder {
 
     fn pipe(&self, input: &str, line: &str) -> Outcome {
         let mut command = Command::new(env!("CARGO_BIN_EXE_regscope"));
-        command.args(line.split(' ')).current_dir(self.0.path());
+        self.start(command.args(line.split(' ')), input)
+    }
+
+    fn start(&self, command: &mut Command, input: &str) -> Outcome {
+        command.current_dir(self.0.path());
         let mut child = command
             .stdin(Stdio::piped())
             .stdout(Stdio::piped())

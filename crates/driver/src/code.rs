@@ -35,7 +35,7 @@ impl Unit {
             return Err(Diagnostic::new(Default::default(), message));
         }
         if options.ssa {
-            ssa::convert(source.to_mut());
+            ssa::convert(source.to_mut())?;
         }
         let (machine, lowered, register_name) = match options.target {
             Target::Teaching => {
@@ -150,5 +150,5 @@ pub(crate) fn describe(error: Error, program: Program, machine: Machine) -> Diag
 /// A message about an instruction or, failing that, about the function.
 pub(crate) fn diagnostic(program: Program, inst: Option<Inst>, message: String) -> Diagnostic {
     let [start, end] = program.listing.insts[inst.unwrap_or_default()].span;
-    Diagnostic { message, span: regscope_ir::Span { start, end } }
+    Diagnostic::new(regscope_ir::Span { start, end }, message)
 }

@@ -55,7 +55,7 @@ impl Unit {
         for (index, function) in module.functions.iter_mut().enumerate() {
             let options = if index == chosen { options } else { &plain };
             match engine {
-                Engine::Source if options.ssa => ssa::convert(function),
+                Engine::Source if options.ssa => ssa::convert(function)?,
                 Engine::Source => {}
                 _ => *function = self.allocate(index, options, &mut allocator)?.simulation(),
             }

@@ -29,7 +29,7 @@ fn main() -> Result<(), Box<dyn Error>> {
             reading = reading.min(start.elapsed());
             instructions = module.functions.iter().map(Function::instruction_count).sum();
             let start = Instant::now();
-            module.functions.iter_mut().for_each(ssa::convert);
+            module.functions.iter_mut().try_for_each(ssa::convert)?;
             converting = converting.min(start.elapsed());
         }
         let name = path.rsplit(std::path::is_separator).next().unwrap_or(&path);

@@ -52,7 +52,7 @@ pub fn read(text: &str) -> Result<Module> {
     let mut function = reader.builder.finish(PhiRule::Exact)?;
     function.variables.iter_mut().for_each(|register| register.name.insert(0, 'r'));
     function.fragment = true;
-    function.params = live_on_entry(&function);
+    function.params = live_on_entry(&function)?;
 
     let mut symbols = Symbols::default();
     symbols.add_function("main", whole, function)?;

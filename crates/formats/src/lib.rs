@@ -30,6 +30,8 @@ use regscope_ir::{Diagnostic, Module, Span};
 
 type Result<T> = std::result::Result<T, Diagnostic>;
 
+/// The largest file of any kind that is opened. Traces are far larger than their programs.
+pub const MOST_FILE_BYTES: usize = 256 << 20;
 /// How deep an expression, a type or a constant may nest.
 const MAX_NESTING: usize = 200;
 

@@ -6,6 +6,7 @@
 
 mod function;
 pub mod interp;
+mod limits;
 mod listing;
 pub mod lower;
 mod module;
@@ -18,6 +19,7 @@ pub mod text;
 mod types;
 
 pub use function::{Block, BlockId, Function, Inst, Operand, Phi, Var, Variable};
+pub use limits::check_instruction_count;
 pub use module::{Data, Definition, FlatMemory, Linkage, Module, Relocation, Symbol, SymbolId};
 pub use op::{Address, BinaryOp, Cond, Conversion, Op, Signature, UnaryOp};
 pub use span::{Diagnostic, Span};

@@ -118,12 +118,14 @@ impl<'a, K> Lowering<'a, K> {
             builder: core::FunctionBuilder::default(),
             values: IndexVec::default(),
             insts: IndexVec::default(),
-            undefined: crate::live_on_entry(source),
+            undefined: crate::live_on_entry(source)?,
             literals: HashMap::new(),
             is_storable,
             phi_inputs: HashMap::new(),
         };
-        lowering.undefined.retain(|var| !source.params.contains(var));
+        let mut params = source.params.clone();
+        params.sort_unstable();
+        lowering.undefined.retain(|var| params.binary_search(var).is_err());
         for (var, constant) in (0..).map(Var).zip(constants(source, &lowering.undefined)) {
             let ty = source.variable(var).ty;
             let pinned = pinned(source, var, &register)?;

@@ -33,7 +33,15 @@ pub struct Diagnostic {
 }
 
 impl Diagnostic {
+    /// A message that quotes an endless name, or lists thousands, loses its middle.
     pub fn new(span: Span, message: impl Into<String>) -> Diagnostic {
-        Diagnostic { message: message.into(), span }
+        const KEPT_AT_EACH_END: usize = 400;
+        let mut message = message.into();
+        let head = message.floor_char_boundary(KEPT_AT_EACH_END);
+        let tail = message.ceil_char_boundary(message.len().saturating_sub(KEPT_AT_EACH_END));
+        if head < tail {
+            message.replace_range(head..tail, "…");
+        }
+        Diagnostic { message, span }
     }
 }

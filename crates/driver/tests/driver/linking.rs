@@ -200,3 +200,27 @@ fn a_module_with_an_unsupported_function_is_refused_by_name() {
     let error = unit.compile(None, &on_x64(14), Artefact::Object).unwrap_err();
     assert!(error.message.starts_with("`wide` cannot be compiled"), "{error}");
 }
+
+#[test]
+fn large_structs_pass_by_value_and_return_through_a_pointer_in_both_directions() {
+    let text = "%S = type { i64, i32, [9 x i8], double }
+        define void @mine(ptr sret(%S) %out, i64 %k, ptr byval(%S) align 8 %s, i64 %l) {
+          %own = alloca %S
+          %sum = add i64 %k, %l
+          store i64 %sum, ptr %s
+          call void @theirs(ptr sret(%S) %own, ptr byval(%S) align 8 %s, i32 2)
+          call void @llvm.memcpy.p0.p0.i64(ptr %out, ptr %own, i64 32, i1 false)
+          %kept = load i64, ptr %s
+          store i64 %kept, ptr %out
+          ret void
+        }";
+    let c = r#"#include <stdio.h>
+        typedef struct { long a; int b; char c[9]; double d; } S;
+        S mine(long, S, long);
+        S theirs(S s, int by) { s.b += s.a; s.a = -1; s.c[0]++; s.d *= by; return s; }
+        int main(void) {
+            S s = {1, 2, "abcdefgh", 1.25}, r = mine(30, s, 10);
+            printf("%ld %d %s %g, %ld", r.a, r.b, r.c, r.d, s.a);
+        }"#;
+    prints(&Unit::read(text, Language::Llvm).unwrap(), c, "40 42 bbcdefgh 2.5, 1");
+}

@@ -3,7 +3,7 @@
 
 mod phis;
 
-use regscope_ir::{BlockId, Function, Inst, Op, Operand, Span, Type, Var};
+use regscope_ir::{BlockId, Function, Inst, Op, Operand, Span, Type, Var, check_instruction_count};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::{Result, fail, suggest};
@@ -34,6 +34,7 @@ pub struct Builder<'s> {
     /// Labels of whichever block begins next.
     waiting: Vec<Label>,
     is_open: bool,
+    emitted: usize,
     phis: Vec<(BlockId, PendingPhi)>,
 }
 
@@ -156,6 +157,12 @@ impl<'s> Builder<'s> {
         let block = &mut self.function.blocks[block];
         block.insts.push(Inst { dest, op, args, span: self.span });
         block.span = block.span.to(self.span);
+        self.emitted += 1;
+    }
+
+    /// For a reader in which one statement can become hundreds of instructions.
+    pub fn check_size(&self) -> Result<()> {
+        check_instruction_count(self.emitted, self.span)
     }
 
     pub fn terminate(&mut self, op: Op, args: Vec<Operand>, targets: &[Label]) {

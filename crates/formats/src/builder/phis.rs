@@ -1,6 +1,6 @@
 //! Matches the inputs that the source gives a phi with its block's predecessors.
 
-use regscope_ir::{BlockId, Operand, Phi, Span, Var};
+use regscope_ir::{BlockId, Operand, Phi, Span, Var, check_instruction_count};
 
 use super::{Builder, Label};
 use crate::{Result, counted, fail};
@@ -38,7 +38,10 @@ impl Builder<'_> {
         let predecessors = self.function.predecessors();
         let mut by_block = vec![Slot::default(); owners.len()];
         let mut last_phi_of = vec![None; self.function.variables.len()];
+        let (edges, mut count) = (self.function.incoming_edge_counts(), 0);
         for (block, phi) in std::mem::take(&mut self.phis) {
+            count += edges[block.index()];
+            check_instruction_count(count, phi.span)?;
             let predecessors = &predecessors[block.index()];
             if block == BlockId::ENTRY {
                 return fail(phi.span, "a phi needs predecessors, and nothing jumps to this block");

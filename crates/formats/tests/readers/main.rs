@@ -29,7 +29,7 @@ fn module(text: &str) -> Module {
 }
 
 fn in_ssa(mut module: Module) -> Module {
-    module.functions.iter_mut().for_each(regscope_ir::ssa::convert);
+    module.functions.iter_mut().try_for_each(regscope_ir::ssa::convert).unwrap();
     module
 }
 

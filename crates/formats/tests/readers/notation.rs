@@ -274,6 +274,7 @@ fn ambiguous_text_gets_both_readings() {
     assert_refused(&[
         ("x = a<-1", "compare, as `a < -1`, or assign, as `a ← 1`"),
         ("x = a < b < c", "`(a < b) < c`, or `a < b && b < c`"),
+        ("if (a) if (b) x = 1 else x = 2", "put this in braces"),
         ("L: if a & 1 == 0 goto L", "`(a & 1) == 0`, or `a & (1 == 0)`"),
         ("x = 0 == a | b", "`0 == (a | b)`, or `(0 == a) | b`"),
         ("M = alloc(4)\nx = M[1]", "2: this could mean the memory at an address, or an element"),

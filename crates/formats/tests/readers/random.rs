@@ -93,7 +93,7 @@ fn live_on_entry_agrees_with_a_search_of_all_paths() {
         function.blocks[0].insts.retain(|inst| inst.op.is_terminator());
         let all = (0..function.variables.len() as u32).map(Var);
         let expected: Vec<Var> = all.filter(|var| is_read_unassigned(&function, *var)).collect();
-        assert_eq!(live_on_entry(&function), expected, "seed {seed}");
+        assert_eq!(live_on_entry(&function), Ok(expected), "seed {seed}");
     }
 }
 

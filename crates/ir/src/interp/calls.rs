@@ -6,8 +6,8 @@ use super::memory::Region;
 use super::{Fault, Frame, Interpreter, Status};
 use crate::{BlockId, Definition, Function, Inst, Signature};
 
-/// Marks a frame's variadic arguments among its areas; no instruction has this position.
-const VARIADIC_AREA: (BlockId, usize) = (BlockId::ENTRY, usize::MAX);
+/// Marks a frame's variadic arguments among its areas. Instructions count from one.
+const VARIADIC_AREA: (BlockId, usize) = (BlockId::ENTRY, 0);
 
 impl<'m> Frame<'m> {
     pub(super) fn entering(function: &'m Function, first_value: usize, first_area: usize) -> Self {
@@ -89,15 +89,16 @@ impl<'m> Interpreter<'m> {
     }
 
     pub(super) fn stack_area(&mut self, size: u32) -> Result<u64, Fault> {
-        let place = (self.frame.block, self.frame.position());
-        let may_repeat = place.0 != BlockId::ENTRY;
-        let mut own = self.areas[self.frame.first_area..].iter();
-        if may_repeat && let Some((_, address)) = own.find(|area| area.0 == place) {
-            return Ok(*address);
+        let place = (self.frame.block, self.frame.position() + 1);
+        let own = &self.areas[self.frame.first_area..];
+        match own.binary_search_by_key(&place, |area| area.0) {
+            Ok(index) => Ok(own[index].1),
+            Err(index) => {
+                let address = self.memory.allocate(size.into(), Region::Stack)?;
+                self.areas.insert(self.frame.first_area + index, (place, address));
+                Ok(address)
+            }
         }
-        let address = self.memory.allocate(size.into(), Region::Stack)?;
-        self.areas.push((place, address));
-        Ok(address)
     }
 
     /// Says that the argument registers are used up, so `va_arg` takes everything from memory.

@@ -75,6 +75,7 @@ pub struct Interpreter<'m> {
     callers: Vec<Frame<'m>>,
     values: Vec<Option<u64>>,
     /// The stack memory of all frames: the instruction that made each area, and its address.
+    /// A frame's own are in order of instruction.
     areas: Vec<((BlockId, usize), u64)>,
     memory: Memory,
     symbol_addresses: Vec<u64>,

@@ -13,7 +13,7 @@ mod rename;
 
 use std::cmp::Reverse;
 
-use crate::{BlockId, Function, Operand, Phi, Span, Var};
+use crate::{BlockId, Diagnostic, Function, Operand, Phi, Span, Var, check_instruction_count};
 use accesses::{Access, accesses, enclosing_block};
 use dominators::Dominators;
 use frontiers::Frontiers;
@@ -21,26 +21,29 @@ use frontiers::Frontiers;
 /// The first assignment of `x` keeps its variable, and later ones become `x.1`, `x.2` and so on,
 /// each with its [`origin`](crate::Variable::origin). If no assignment can reach a read of `x`,
 /// then `x` itself stays unassigned, so that the read still fails under that name.
-pub fn convert(function: &mut Function) {
+///
+/// Fails only if the phis would make the function too large.
+pub fn convert(function: &mut Function) -> Result<(), Diagnostic> {
     let promoted = promote::promote_stack_variables(function);
     let dominators = Dominators::new(function);
-    number(function, &dominators, &promoted).name(function);
+    number(function, &dominators, &promoted)?.name(function);
+    Ok(())
 }
 
 /// The variables that some path reads before assigning them, parameters included, in index order.
-pub fn live_on_entry(function: &Function) -> Vec<Var> {
+pub fn live_on_entry(function: &Function) -> Result<Vec<Var>, Diagnostic> {
     let dominators = Dominators::new(function);
     let accesses = accesses(function, &dominators);
     let open: Vec<&[Access]> =
         by_variable(&accesses).filter(|own| enclosing_block(own, &dominators).is_none()).collect();
     let mut live: Vec<Var> = open.iter().map(|own| own[0].var).collect();
     if open.iter().copied().flatten().all(|access| !access.assigns) {
-        return live;
+        return Ok(live);
     }
     // Make them all parameters: the live ones are those that are still read in SSA form.
     let mut copy = Function { params: live.clone(), ..function.clone() };
     copy.variables.iter_mut().for_each(|variable| variable.register = None);
-    let versions = number(&mut copy, &dominators, &vec![false; function.variables.len()]);
+    let versions = number(&mut copy, &dominators, &vec![false; function.variables.len()])?;
     let mut is_read = vec![false; versions.count()];
     for block in dominators.preorder.iter().map(|block| copy.block(*block)) {
         let inputs = block
@@ -54,7 +57,7 @@ pub fn live_on_entry(function: &Function) -> Vec<Var> {
         reads.for_each(|var| is_read[var.index()] = true);
     }
     live.retain(|var| is_read[var.index()]);
-    live
+    Ok(live)
 }
 
 fn by_variable(accesses: &[Access]) -> impl Iterator<Item = &[Access]> {
@@ -62,9 +65,13 @@ fn by_variable(accesses: &[Access]) -> impl Iterator<Item = &[Access]> {
 }
 
 /// All of the conversion except naming the versions.
-fn number(function: &mut Function, dominators: &Dominators, promoted: &[bool]) -> rename::Versions {
+fn number(
+    function: &mut Function,
+    dominators: &Dominators,
+    promoted: &[bool],
+) -> Result<rename::Versions, Diagnostic> {
     let source_phis: Vec<usize> = function.blocks.iter().map(|block| block.phis.len()).collect();
-    for (join, var) in phi_places(function, dominators) {
+    for (join, var) in phi_places(function, dominators)? {
         let inputs = dominators.predecessors[join.index()]
             .iter()
             .map(|from| (*from, Operand::Var(var)))
@@ -75,11 +82,14 @@ fn number(function: &mut Function, dominators: &Dominators, promoted: &[bool]) -
     }
     let versions = rename::number_versions(function, dominators, promoted);
     drop_unread_phis(function, &source_phis, versions.count());
-    versions
+    Ok(versions)
 }
 
 /// Where versions of a variable meet, and the source has no phi for it.
-fn phi_places(function: &Function, dominators: &Dominators) -> Vec<(BlockId, Var)> {
+fn phi_places(
+    function: &Function,
+    dominators: &Dominators,
+) -> Result<Vec<(BlockId, Var)>, Diagnostic> {
     let accesses = accesses(function, dominators);
     let mut variables: Vec<(BlockId, &[Access])> = by_variable(&accesses)
         .filter(|own| {
@@ -92,12 +102,17 @@ fn phi_places(function: &Function, dominators: &Dominators) -> Vec<(BlockId, Var
     variables.sort_by_key(|(top, _)| Reverse(dominators.depth(*top)));
 
     let mut frontiers = Frontiers::new(function, dominators);
-    let mut places = Vec::new();
+    let (edges, mut places, mut inputs) = (function.incoming_edge_counts(), Vec::new(), 0);
     for (top, own) in variables {
         let assigning =
             own.iter().filter(|access| access.assigns).map(|access| access.block).collect();
-        places
-            .extend(frontiers.iterated(assigning, top).into_iter().map(|join| (join, own[0].var)));
+        for join in frontiers.iterated(assigning, top) {
+            inputs += edges[join.index()];
+            places.push((join, own[0].var));
+        }
+        check_instruction_count(inputs, function.span).map_err(|why| {
+            Diagnostic::new(why.span, format!("this function is too large in SSA form: {why}"))
+        })?;
     }
     let phis_of = |block| function.block(block).phis.iter().map(move |phi| (block, phi.dest));
     let mut in_source: Vec<_> = function.block_ids().flat_map(phis_of).collect();
@@ -105,7 +120,7 @@ fn phi_places(function: &Function, dominators: &Dominators) -> Vec<(BlockId, Var
     places.sort_unstable();
     places.dedup();
     places.retain(|place| in_source.binary_search(place).is_err());
-    places
+    Ok(places)
 }
 
 /// Removes each placed phi that no instruction or source phi reads, even through other phis.

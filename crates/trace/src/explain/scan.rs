@@ -5,7 +5,7 @@ use crate::text::say;
 use crate::{State, Text};
 use regscope_core::{
     Action, Block, Candidate, Cut, CutCause, EvictRule, HintOutcome, HintSource, HintVerdict,
-    Obstacle, PieceId, Place, Pos, Reg, ScanDecision, SpillRule, TakeRule, Value,
+    Obstacle, PieceId, Place, Pos, Reg, ScanDecision, SpillRule, TakeRule, Value, range_at,
 };
 
 const LINEAR_SCAN: &[&str] = &[
@@ -233,8 +233,8 @@ impl State<'_> {
 
     fn none_free(self, scan: &ScanDecision) -> Text {
         let position = self.piece(scan.piece).span.start;
-        let holders = self.previous().holders(position);
-        let held = |c: &&Candidate| holders.iter().any(|&(reg, _)| reg == c.reg);
+        let is_live = |id| range_at(self.replay.ranges(self.piece(id).value), position).is_some();
+        let held = |c: &&Candidate| c.obstacle.piece().is_some_and(is_live);
         match (scan.candidates.iter().filter(held).count(), scan.candidates.len()) {
             (2, 2) => say!("Both registers are taken at {}.", position),
             (taken, all) if taken == all => {

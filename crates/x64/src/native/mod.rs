@@ -18,6 +18,8 @@ use std::collections::BTreeMap;
 
 /// All of a program's data must be within reach of a 32-bit offset from all of its code.
 const LARGEST_DATA: u64 = 1 << 30;
+/// An object file holds every byte of data that is not both writable and zero.
+const LARGEST_STORED_DATA: u64 = 128 << 20;
 
 pub struct Program<'a> {
     module: &'a Module,
@@ -85,11 +87,21 @@ impl<'a> Program<'a> {
                 _ => {}
             }
         }
-        let sizes = program.data().map(|(_, data)| data.size.saturating_add(data.align.into()));
-        if sizes.fold(0, u64::saturating_add) > LARGEST_DATA {
+        if program.bytes_of_data(|_| true) > LARGEST_DATA {
             return Err(refusal("a program's data may be at most 1 GiB on x86-64"));
         }
+        if program.bytes_of_data(|section| section != Section::Zeroed) > LARGEST_STORED_DATA {
+            return Err(refusal(
+                "a program's constant and initialised data may be at most 128 MiB",
+            ));
+        }
         Ok(program)
+    }
+
+    fn bytes_of_data(&self, counts: impl Fn(Section) -> bool) -> u64 {
+        let counted = self.data().filter(|(_, data)| counts(Section::of(data)));
+        let sizes = counted.map(|(_, data)| data.size.saturating_add(data.align.into()));
+        sizes.fold(0, u64::saturating_add)
     }
 
     /// The symbol that a line refers to. None has two.

@@ -164,6 +164,7 @@ impl<'s> Body<'_, 's> {
         if let (Some(dest), Some(value)) = (dest, self.instruction(opcode, dest)?) {
             self.define(dest, value)?;
         }
+        self.builder.check_size()?;
         let scanner = &mut self.reader.scanner;
         if !(scanner.at_new_line() || scanner.token.is(",") || scanner.token.is("}")) {
             return scanner.expected("the end of the instruction");

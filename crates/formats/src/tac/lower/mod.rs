@@ -137,7 +137,7 @@ impl<'s> Lowering<'_, 's> {
         self.add_exits(&targets)?;
         let mut function = self.builder.finish(PhiRule::Exact)?;
         (function.fragment, function.variadic) = (routine.fragment, routine.variadic);
-        let inputs = if routine.fragment { live_on_entry(&function) } else { Vec::new() };
+        let inputs = if routine.fragment { live_on_entry(&function)? } else { Vec::new() };
         function.params = distinct(routine.params.iter().copied().chain(inputs));
         registers::mark(&mut function, routine);
         Ok(function)

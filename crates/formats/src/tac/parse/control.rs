@@ -135,6 +135,8 @@ impl<'s> Parser<'s> {
             self.bodies.push(Body { extent: Extent::Beyond(column), takes_else });
         } else if self.at_line_end() {
             return self.expected("`goto`");
+        } else if self.peek().is_any(&["if", "while"]) && self.ahead(1).is("(") {
+            return fail(self.peek().span, "put this in braces, or indent it on a line of its own");
         } else {
             self.simple_statement()?;
             let has_else = takes_else && self.eat("else");
