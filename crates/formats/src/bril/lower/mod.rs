@@ -1,19 +1,16 @@
 //! Checks the types of a Bril program and turns it into the IR, one instruction for each.
 
-use regscope_ir::{
-    Address, BinaryOp, Cond, Function, Module, Op, Operand, Signature, Span, Type, Var,
-};
+mod operation;
+mod ssa;
+mod variables;
+
+use regscope_ir::{Function, Module, Op, Operand, Span, Var};
 use rustc_hash::FxHashMap;
 
-use super::operations::{PLAIN, SPECIAL, plain};
-use super::{BrilType, Instruction, Item, Literal, Name, Procedure, shadows};
-use crate::builder::{Builder, Label, PendingPhi, PhiRule};
-use crate::cursor::Number;
+use super::{BrilType, Instruction, Item, Procedure, shadows};
+use crate::builder::{Builder, Label, PhiRule};
 use crate::symbols::Symbols;
-use crate::{Result, counted, fail, suggest};
-
-const INT: BrilType = BrilType::plain(Type::I64);
-const BOOL: BrilType = BrilType::plain(Type::Bool);
+use crate::{Result, counted, fail};
 
 pub(super) fn module(procedures: &[Procedure]) -> Result<Module> {
     if procedures.is_empty() {
@@ -67,100 +64,6 @@ impl<'s> Lowering<'_, 's> {
         Ok(function)
     }
 
-    /// A use may come above the assignment that gives its variable a type.
-    fn declare_variables(&mut self) -> Result<()> {
-        for (name, ty) in &self.procedure.params {
-            if self.builder.find_variable(&name.text).is_some() {
-                return fail(name.span, format!("there are two parameters named `{}`", name.text));
-            }
-            let param = self.declare(name, *ty)?;
-            self.builder.function.params.push(param);
-        }
-        for item in &self.procedure.body {
-            if let Item::Instruction(instruction) = item
-                && let Some(dest) = &instruction.dest
-            {
-                let Some(ty) = instruction.ty.or_else(|| self.evident_type(instruction)) else {
-                    return fail(
-                        dest.span,
-                        format!("`{0}` needs a type here, as in `{0}: int = ...`", dest.text),
-                    );
-                };
-                self.declare(dest, ty)?;
-            }
-        }
-        Ok(())
-    }
-
-    fn evident_type(&self, instruction: &Instruction) -> Option<BrilType> {
-        let first_arg = || Some(self.variable(instruction.args.first()?).ok()?.1);
-        match &*instruction.op.text {
-            "const" => instruction.value.map(|value| BrilType::plain(constant(value, None).1)),
-            "id" | "ptradd" | "not" => first_arg(),
-            "load" => first_arg()?.pointee(),
-            "call" => self.by_name.get(&*instruction.functions.first()?.text)?.result,
-            name => plain(name).map(|(_, _, result)| BrilType::plain(result)),
-        }
-    }
-
-    fn declare(&mut self, name: &'s Name, ty: BrilType) -> Result<Var> {
-        let var = self.builder.variable(&name.text, ty.ir());
-        match self.types.get(var.index()) {
-            None => self.types.push(ty),
-            Some(earlier) if *earlier == ty => {}
-            Some(earlier) => {
-                return fail(
-                    name.span,
-                    format!("`{}` has type {ty} here, but {earlier} above", name.text),
-                );
-            }
-        }
-        Ok(var)
-    }
-
-    fn variable(&self, name: &Name) -> Result<(Var, BrilType)> {
-        let Some(var) = self.builder.find_variable(&name.text) else {
-            let names = self.builder.function.variables[..self.types.len()]
-                .iter()
-                .map(|variable| variable.name.as_str());
-            return fail(
-                name.span,
-                format!("`{}` is never assigned{}", name.text, suggest::hint(&name.text, names)),
-            );
-        };
-        Ok((var, self.types[var.index()]))
-    }
-
-    /// The arguments, which must have exactly these types.
-    fn args(&self, instruction: &Instruction, types: &[BrilType]) -> Result<Vec<Operand>> {
-        let user =
-            instruction.functions.first().map_or(&instruction.op.text, |callee| &callee.text);
-        check_count(instruction, user, instruction.args.len(), types.len(), "argument")?;
-        let arg = |(name, wanted): (&Name, &BrilType)| match self.variable(name)? {
-            (var, ty) if ty == *wanted => Ok(var.into()),
-            (_, ty) => fail(
-                name.span,
-                format!("`{}` has type {ty}, but `{user}` needs {wanted} here", name.text),
-            ),
-        };
-        instruction.args.iter().zip(types).map(arg).collect()
-    }
-
-    /// The type of the first argument, which must be a pointer, and what it points to.
-    fn pointer_arg(&self, instruction: &Instruction) -> Result<(BrilType, BrilType)> {
-        let op = &instruction.op.text;
-        let Some(name) = instruction.args.first() else {
-            return fail(instruction.span, format!("`{op}` needs a pointer"));
-        };
-        match self.variable(name)?.1 {
-            ty if let Some(pointee) = ty.pointee() => Ok((ty, pointee)),
-            ty => fail(
-                name.span,
-                format!("`{}` has type {ty}, but `{op}` needs a pointer here", name.text),
-            ),
-        }
-    }
-
     fn instruction(&mut self, instruction: &'s Instruction) -> Result<()> {
         self.builder.span = instruction.span;
         let name = &*instruction.op.text;
@@ -202,169 +105,6 @@ impl<'s> Lowering<'_, 's> {
             _ => self.builder.emit(dest.map(|dest| dest.0), op, args),
         }
         Ok(())
-    }
-
-    fn typed_by_dest(
-        &mut self,
-        instruction: &Instruction,
-        (dest, ty): (Var, BrilType),
-    ) -> Result<Option<Lowered>> {
-        let source = match (&*instruction.op.text, instruction.value) {
-            ("id", _) => {
-                return Ok(Some((Op::Copy(ty.ir()), self.args(instruction, &[ty])?, Some(ty))));
-            }
-            ("alloc", _) => {
-                let Some(pointee) = ty.pointee() else {
-                    return fail(instruction.span, format!("`alloc` gives a pointer, not {ty}"));
-                };
-                let op = Op::Alloc { item_size: pointee.ir().bytes() };
-                return Ok(Some((op, self.args(instruction, &[INT])?, Some(ty))));
-            }
-            ("const", value) => match value.map(|value| constant(value, Some(ty.ir()))) {
-                Some((Some(bits), given)) if given == ty.ir() => Operand::Const(bits),
-                _ => return fail(instruction.span, format!("this is not a constant of type {ty}")),
-            },
-            ("get", _) => self.shadow(dest).into(),
-            ("undef", _) => Operand::Undef,
-            _ => return Ok(None),
-        };
-        self.args(instruction, &[])?;
-        Ok(Some((Op::Copy(ty.ir()), vec![source], Some(ty))))
-    }
-
-    fn operation(&mut self, instruction: &'s Instruction) -> Result<Lowered> {
-        let args = |types: &[BrilType]| self.args(instruction, types);
-        let with_constant = |bits| Ok([args(&[BOOL])?, vec![Operand::Const(bits)]].concat());
-        Ok(match &*instruction.op.text {
-            name if let Some((op, count, result)) = plain(name) => (
-                op.clone(),
-                args(&[BrilType::plain(op.arg_type(0)); 2][..count])?,
-                Some(BrilType::plain(result)),
-            ),
-            "not" => (Op::Binary(BinaryOp::Xor, Type::Bool), with_constant(1)?, Some(BOOL)),
-            "jmp" => (Op::Jump, args(&[])?, None),
-            "br" => (Op::Branch(Cond::Ne, Type::Bool), with_constant(0)?, None),
-            "ret" => (
-                Op::Return(self.procedure.result.map(BrilType::ir)),
-                args(self.procedure.result.as_slice())?,
-                None,
-            ),
-            "nop" => (Op::Nop, args(&[])?, None),
-            "call" => return self.call(instruction),
-            "print" => {
-                let types = instruction
-                    .args
-                    .iter()
-                    .map(|arg| Ok(self.variable(arg)?.1))
-                    .collect::<Result<Vec<_>>>()?;
-                (Op::Print(types.iter().map(|ty| ty.ir()).collect()), args(&types)?, None)
-            }
-            "free" | "load" | "store" | "ptradd" => return self.memory_operation(instruction),
-            "set" => (Op::Nop, Vec::new(), None),
-            name if SPECIAL.contains(&name) => return needs_dest(instruction),
-            name => {
-                let hint = suggest::hint(name, PLAIN.iter().map(|entry| entry.0).chain(SPECIAL));
-                return fail(instruction.op.span, format!("there is no operation `{name}`{hint}"));
-            }
-        })
-    }
-
-    fn memory_operation(&self, instruction: &Instruction) -> Result<Lowered> {
-        let (pointer, pointee) = self.pointer_arg(instruction)?;
-        let args = |types: &[BrilType]| self.args(instruction, types);
-        Ok(match &*instruction.op.text {
-            "free" => (Op::Free, args(&[pointer])?, None),
-            "load" => {
-                (Op::Load(pointee.ir(), Address::default()), args(&[pointer])?, Some(pointee))
-            }
-            "store" => (
-                Op::Store(pointee.ir(), Address::default()),
-                args(&[pointer, pointee])?.into_iter().rev().collect(),
-                None,
-            ),
-            _ => {
-                let address = Address { scale: pointee.ir().bytes() as u8, offset: 0 };
-                (Op::Address(address), args(&[pointer, INT])?, Some(pointer))
-            }
-        })
-    }
-
-    fn call(&mut self, instruction: &'s Instruction) -> Result<Lowered> {
-        let Some(name) = instruction.functions.first() else {
-            return fail(instruction.span, "`call` needs a function, as in `call @f`");
-        };
-        let Some(callee) = self.by_name.get(&*name.text) else {
-            let mut names: Vec<&str> = self.by_name.keys().copied().collect();
-            names.sort_unstable();
-            return fail(
-                name.span,
-                format!(
-                    "there is no function `@{}`{}",
-                    name.text,
-                    suggest::hint(&name.text, names)
-                ),
-            );
-        };
-        let types: Vec<BrilType> = callee.params.iter().map(|param| param.1).collect();
-        let args = [
-            vec![Operand::Symbol(self.symbols.id(&name.text), 0)],
-            self.args(instruction, &types)?,
-        ]
-        .concat();
-        let params = types.iter().map(|ty| ty.ir()).collect();
-        let signature =
-            Signature { params, result: callee.result.map(BrilType::ir), variadic_from: None };
-        Ok((Op::Call(signature.into()), args, callee.result))
-    }
-
-    fn shadow(&mut self, var: Var) -> Var {
-        *self.shadows.entry(var).or_insert_with(|| {
-            let variable = self.builder.function.variable(var).clone();
-            self.builder.temporary(&format!("{}.shadow", variable.name), variable.ty)
-        })
-    }
-
-    fn set(&mut self, instruction: &Instruction) -> Result<()> {
-        check_count(instruction, "set", instruction.args.len(), 2, "argument")?;
-        // With no `get` to give the shadow a type, nothing can ever read it.
-        let Ok((var, ty)) = self.variable(&instruction.args[0]) else {
-            return self.variable(&instruction.args[1]).map(drop);
-        };
-        let (source, shadow) = (self.args(instruction, &[ty, ty])?[1], self.shadow(var));
-        self.builder.emit(Some(shadow), Op::Copy(ty.ir()), vec![source]);
-        Ok(())
-    }
-
-    /// Bril's older SSA form, whose phis may name variables that are never assigned.
-    fn phi(
-        &mut self,
-        instruction: &Instruction,
-        (dest, ty): (Var, BrilType),
-        labels: &[Label],
-    ) -> Result<()> {
-        check_count(instruction, "phi", labels.len(), instruction.args.len(), "label")?;
-        let input = |(label, name): (&Label, &Name)| match self.variable(name) {
-            Ok((var, given)) if given == ty => Ok((Some(*label), var.into())),
-            Ok((_, given)) => {
-                fail(name.span, format!("`{}` has type {given}, but this phi has {ty}", name.text))
-            }
-            Err(_) => Ok((Some(*label), Operand::Undef)),
-        };
-        let inputs = labels.iter().zip(&instruction.args).map(input).collect::<Result<_>>()?;
-        self.builder.phi(PendingPhi { dest, inputs, span: instruction.span })
-    }
-}
-
-/// A literal's bits, unless it is too large, and its type. A whole number may stand for a float.
-fn constant(literal: Literal, wanted: Option<Type>) -> (Option<u64>, Type) {
-    match literal {
-        Literal::Number(Number::Integer(n)) if wanted == Some(Type::F64) => {
-            (Some((n as f64).to_bits()), Type::F64)
-        }
-        Literal::Number(Number::Integer(n)) => (Type::I64.integer_bits(n), Type::I64),
-        Literal::Number(Number::Float(x)) => (Some(x.to_bits()), Type::F64),
-        Literal::Bool(value) => (Some(value.into()), Type::Bool),
-        Literal::Char(c) => (Some(c.into()), Type::Char),
     }
 }
 
