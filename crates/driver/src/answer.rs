@@ -1,7 +1,7 @@
 //! Reads an allocation as a student writes it: lines such as `x: r0`, or one JSON object.
 
 use crate::Slip;
-use regscope_formats::unify_line_ends;
+use regscope_formats::{json_fault, unfenced, unify_line_ends};
 use regscope_trace::{Location, Locations};
 use serde::Deserializer;
 use serde::de::{Error, MapAccess, Visitor};
@@ -20,13 +20,14 @@ pub(crate) struct Answer {
 
 impl Answer {
     pub fn read(text: &str) -> Result<Self, Slip> {
-        let text = unify_line_ends(text.trim_start_matches('\u{feff}').into());
+        let text = unify_line_ends(text.into());
+        let text = unfenced(&text);
         // Without quotes, braces are a set as a textbook writes it.
         if text.trim_start().starts_with('{') && text.contains('"') {
-            let mut json = serde_json::Deserializer::from_str(&text);
+            let mut json = serde_json::Deserializer::from_str(text);
             let answer =
                 json.deserialize_map(Self::default()).and_then(|it| json.end().map(|()| it));
-            return answer.map_err(|error| Slip::on_line(error.line(), without_position(&error)));
+            return answer.map_err(|error| Slip::on_line(error.line(), json_fault(&error)));
         }
         let mut answer = Self::default();
         for (number, line) in (1..).zip(text.lines()) {
@@ -94,11 +95,6 @@ fn location(text: &str) -> Result<Location, String> {
         true => Location::Throughout(first),
         false => Location::FromLines([(0, first)].into_iter().chain(later).collect()),
     })
-}
-
-fn without_position(error: &serde_json::Error) -> String {
-    let message = error.to_string();
-    message.rsplit_once(" at line ").map_or(&*message, |(what, _)| what).into()
 }
 
 /// A map type would keep the last of two entries for one name, and say nothing.

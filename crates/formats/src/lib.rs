@@ -19,14 +19,14 @@ mod llvm;
 pub mod suggest;
 mod symbols;
 mod tac;
-
-use std::borrow::Cow;
+mod text;
 
 pub use highlight::{Style, highlight};
 pub use iloc::iloc_opcode;
 pub use language::Language;
 pub use llvm::LlvmReader;
 use regscope_ir::{Diagnostic, Module, Span};
+pub use text::{decode, json_fault, unfenced, unify_line_ends};
 
 type Result<T> = std::result::Result<T, Diagnostic>;
 
@@ -45,17 +45,6 @@ pub fn read(text: &str, language: Language) -> Result<Module> {
         Language::Iloc => iloc::read(text),
         Language::Llvm => LlvmReader::new(text)?.finish(),
     }
-}
-
-/// The text of a file, which is UTF-8, or UTF-16 with a byte-order mark.
-pub fn decode(bytes: &[u8]) -> Cow<'_, str> {
-    unify_line_ends(encoding_rs::UTF_8.decode(bytes).0)
-}
-
-/// Every line end becomes `\n`, as it does in a browser's editor, so that line numbers and spans
-/// agree between the command line and the page.
-pub fn unify_line_ends(text: Cow<'_, str>) -> Cow<'_, str> {
-    if text.contains('\r') { text.replace("\r\n", "\n").replace('\r', "\n").into() } else { text }
 }
 
 fn check_size(text: &str, language: Language) -> Result<()> {

@@ -75,7 +75,7 @@ impl<'a> State<'a> {
     }
 
     /// A piece as it is now, and the step that last changed it (0 if none has).
-    pub fn piece_since(self, id: PieceId) -> Option<(usize, Piece)> {
+    fn piece_since(self, id: PieceId) -> Option<(usize, Piece)> {
         self.replay.history[id].iter().rfind(|(step, _)| *step <= self.step).copied()
     }
 

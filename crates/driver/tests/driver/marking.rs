@@ -30,6 +30,7 @@ fn an_answer_may_be_written_as_people_write() {
         "{a ↦ r0, b ↦ r1, c ↦ r1, d ↦ r0}",
         "a\tr0\rb\tr1\rc\u{a0}:\u{a0}r1\rd in r0\ra: r0",
         r#" {"a": "r0", "b": "r1", "c": "r1", "d": "r0"}"#,
+        "```text\ra, d: r0\rb, c: r1\r```\r",
     ] {
         assert_eq!(mark(SUMS, 2, answer), Ok(0), "{answer}");
     }

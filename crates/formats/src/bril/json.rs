@@ -7,7 +7,7 @@ use serde_json::value::RawValue;
 
 use super::{BrilType, Instruction, Item, Literal, Name, Procedure};
 use crate::cursor::{Number, parse_character};
-use crate::{Result, fail};
+use crate::{Result, fail, json_fault, unfenced};
 
 #[derive(Deserialize)]
 #[serde(expecting = "a Bril program, as an object with `functions`")]
@@ -47,7 +47,7 @@ struct JsonItem {
 }
 
 pub(super) fn parse(text: &str) -> Result<Vec<Procedure<'static>>> {
-    let (program, _): (JsonProgram, _) = part(text, text.trim_start_matches('\u{feff}'))?;
+    let (program, _): (JsonProgram, _) = part(text, unfenced(text))?;
     program.functions.iter().map(|function| procedure(text, function.get())).collect()
 }
 
@@ -58,11 +58,9 @@ fn part<'s, T: Deserialize<'s>>(text: &str, json: &'s str) -> Result<(T, Span)> 
         let lines_before = json.split_inclusive('\n').take(error.line().saturating_sub(1));
         let offset = lines_before.map(str::len).sum::<usize>() + error.column().saturating_sub(1);
         let at = text.floor_char_boundary(start + offset);
-        let message = error.to_string();
-        let cause = message.rsplit_once(" at line ").map_or(message.as_str(), |halves| halves.0);
         Diagnostic::new(
             Span::new(at, text.ceil_char_boundary(at + 1)),
-            format!("this is not Bril's JSON: {cause}"),
+            format!("this is not Bril's JSON: {}", json_fault(&error)),
         )
     })?;
     Ok((parsed, Span::new(start, start + json.len())))

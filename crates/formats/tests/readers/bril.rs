@@ -110,3 +110,11 @@ fn damaged_programs_never_panic() {
     crate::random::assert_survives_damage(TEXT, 500);
     crate::random::assert_survives_damage(JSON, 300);
 }
+
+#[test]
+fn json_may_be_pasted_with_its_fence() {
+    let json = r#"{"functions": [{"name": "main", "instrs": [
+        {"op": "const", "dest": "x", "type": "int", "value": 7}, {"op": "print", "args": ["x"]}]}]}"#;
+    assert_prints(&[(&format!("```json\n{json}\n```\n"), "7")]);
+    assert_refused(&[("```json\n{\n]\n```", "3: this is not Bril's JSON")]);
+}
