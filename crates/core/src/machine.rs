@@ -283,6 +283,15 @@ impl Loc {
         !matches!(self, Self::Reg(_) | Self::Constant)
     }
 
+    pub(crate) fn of_cell(cell: usize) -> Self {
+        let Some(in_memory) = cell.checked_sub(Reg::COUNT) else {
+            return Self::Reg(Reg(cell as u8));
+        };
+        [|n| Self::Slot(Slot(n)), Self::Incoming, Self::Outgoing][in_memory % 3](
+            in_memory as u32 / 3,
+        )
+    }
+
     /// A small number of its own for each place that holds something; registers keep their index.
     #[inline]
     pub fn cell(self) -> Option<usize> {

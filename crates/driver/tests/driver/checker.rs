@@ -1,7 +1,7 @@
 //! The checker rejects each kind of wrong allocation, and says what is wrong.
 
-use crate::support::{case, read, with_regs};
-use regscope_core::{Allocation, Allocator, Class, Loc, Point, Reg, Slot};
+use crate::support::{agree, case, read, with_regs};
+use regscope_core::{Allocation, Allocator, Checker, Class, Loc, Point, Reg, Slot, Value, check};
 use regscope_ir::interp::{Interpreter, Limits};
 
 /// Has a spill, a reload, an exchange on an edge, a constant and a call.
@@ -40,10 +40,7 @@ fn each_corruption_is_rejected_for_its_own_reason() {
         (|it| it.edits[0].from = Loc::Slot(Slot(0)), "from memory to memory"),
         (|it| it.edits[0].to = Loc::Slot(Slot(9)), "no such place"),
         (|it| it.edits.reverse(), "out of order"),
-        (
-            |it| it.edits.last_mut().unwrap().value = Some(regscope_core::Value(3)),
-            "another constant",
-        ),
+        (|it| it.edits.last_mut().unwrap().value = Some(Value(3)), "another constant"),
         (|it| it.operands[0] = r(2), "fixed elsewhere"),
         (|it| it.operands[3] = Loc::Slot(Slot(0)), "needs one of the machine's registers"),
         (|it| it.operands[2] = Loc::Reg(Reg::new(Class::Float, 0)), "another class"),
@@ -89,4 +86,49 @@ fn a_move_on_only_one_of_two_paths_is_rejected() {
         it.edits.retain(|edit| edit.point != Point::Edge(regscope_core::Edge(0)))
     });
     assert!(message.contains("reads p"), "{message}");
+}
+
+/// Each phi takes the next one's value, and only the first is read.
+fn chain_of_phis(length: usize) -> String {
+    let phi = |n| format!("x{n} = phi(entry: {n}, loop: x{})\n", (n + 1) % length);
+    let phis: String = (0..length).map(phi).collect();
+    format!("fn main(n) {{\nentry: nop\nloop:\n{phis}print x0\nif x0 < n goto loop\n}}")
+}
+
+#[test]
+fn a_long_chain_of_phis_is_proved_in_a_few_trips_and_each_link_counts() {
+    let unit = read(&chain_of_phis(150));
+    agree(&unit, &with_regs(4), &["140"]);
+    let allocated = unit.allocate(0, &with_regs(4), &mut Allocator::default()).unwrap();
+    let (function, machine) = (&allocated.code.lowered.function, allocated.code.machine);
+    let mut checker = Checker::new(function, machine, &allocated.allocation).unwrap();
+    let visits = std::iter::from_fn(|| checker.step().unwrap().then_some(())).count();
+    assert!(visits < 50, "{visits} visits");
+
+    for lost in (0..allocated.allocation.edits.len()).step_by(23) {
+        let mut wrong = allocated.allocation.clone();
+        wrong.edits.remove(lost);
+        assert!(check(function, machine, &wrong).is_err(), "edit {lost} was not missed");
+    }
+    let mut misnamed = allocated.allocation.clone();
+    let moves = misnamed.edits.iter_mut().filter(|edit| edit.from != Loc::Constant);
+    moves.for_each(|edit| edit.value = Some(Value(0)));
+    assert_eq!(check(function, machine, &misnamed), Ok(()));
+}
+
+#[test]
+fn a_store_to_the_wrong_slot_is_found_through_deeply_nested_loops() {
+    let open = (0..60).map(|n| format!("i{n} = b\nL{n}:\n"));
+    let close = (0..60).rev().map(|n| format!("i{n} = i{n} - 1\nif i{n} > 0 goto L{n}\n"));
+    let unit = read(&format!("fn main(b) {{\n{}print b\n}}", String::from_iter(open.chain(close))));
+    agree(&unit, &with_regs(3), &["1"]);
+    let allocated = unit.allocate(0, &with_regs(3), &mut Allocator::default()).unwrap();
+    let (function, machine) = (&allocated.code.lowered.function, allocated.code.machine);
+    assert!(allocated.allocation.slots.len() > 50);
+    for slot in allocated.allocation.slots.ids().map(Loc::Slot) {
+        let mut wrong = allocated.allocation.clone();
+        let stores = wrong.edits.iter_mut().filter(|edit| edit.to == slot);
+        stores.for_each(|edit| edit.to = Loc::Slot(Slot(u32::from(slot == Loc::Slot(Slot(0))))));
+        assert!(check(function, machine, &wrong).is_err(), "{slot} was not missed");
+    }
 }
