@@ -2,7 +2,7 @@
 
 mod follow;
 
-use crate::analysis::{Facts, Intervals, Liveness, Mentions};
+use crate::analysis::{Facts, Intervals, Liveness, MOST_MEMBERS, Mentions};
 use crate::colouring::Colouring;
 use crate::linear_scan::LinearScan;
 use crate::local::Local;
@@ -235,6 +235,9 @@ impl Allocator {
                 Phase::Liveness
             }
             Phase::Liveness => {
+                if liveness.has_overflowed() {
+                    return Err(Error::TooMuchLive { limit: MOST_MEMBERS });
+                }
                 if let Some(value) = liveness.live_in(mentions, Function::ENTRY).min() {
                     return Err(Error::Undefined(value));
                 }

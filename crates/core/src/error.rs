@@ -61,6 +61,8 @@ pub enum Error {
     PinnedOverwritten { value: Value, inst: Inst },
     #[error("the interference graph has more than {limit} pairs")]
     GraphTooLarge { limit: usize },
+    #[error("the blocks' live-in sets have more than {limit} members")]
+    TooMuchLive { limit: usize },
     /// Nothing was decided, and the step can be tried again.
     #[error(transparent)]
     Refused(#[from] Refusal),

@@ -2,7 +2,7 @@
 
 use crate::code::{describe, diagnostic};
 use crate::{MachineCode, Unit};
-use regscope_core::{Allocation, Allocator, CheckError, Checker, Figures, Unobserved};
+use regscope_core::{Allocation, Allocator, CheckError, Checker, Error, Figures, Unobserved};
 use regscope_ir::Diagnostic;
 use regscope_trace::{Options, Program};
 use serde::Serialize;
@@ -41,7 +41,7 @@ impl Unit {
         allocator: &mut Allocator,
     ) -> Result<Allocated<'_>, Diagnostic> {
         let mut allocating = self.begin_allocating(function, options, allocator)?;
-        while allocating.work()? {}
+        allocating.finish()?;
         let outcome = allocating.checker().and_then(Checker::finish);
         allocating.checked(outcome)
     }
@@ -62,13 +62,24 @@ impl<'a> Allocating<'a, '_> {
     /// Makes one decision, or part of a long one. Gives `false` when there are none left.
     #[inline]
     pub fn work(&mut self) -> Result<bool, Diagnostic> {
-        let (code, function) = (&self.code, &self.code.lowered.function);
         let choice = self.options.choice_at(self.steps + 1);
-        let outcome = self.allocator.work(function, choice, &mut Unobserved);
+        let outcome = self.allocator.work(&self.code.lowered.function, choice, &mut Unobserved);
         self.steps += usize::from(!self.allocator.is_mid_step());
-        outcome.map_err(|error| {
-            describe(error, Program { function, listing: &code.listing() }, code.machine)
-        })
+        outcome.map_err(|error| self.describe(error))
+    }
+
+    /// Makes all the decisions that are left. Past the last choice there is no need to count them.
+    fn finish(&mut self) -> Result<(), Diagnostic> {
+        while self.options.choices.last().is_some_and(|&(step, _)| step > self.steps)
+            && self.work()?
+        {}
+        let outcome = self.allocator.finish(&self.code.lowered.function, &mut Unobserved).map(drop);
+        outcome.map_err(|error| self.describe(error))
+    }
+
+    fn describe(&self, error: Error) -> Diagnostic {
+        let (code, function) = (&self.code, &self.code.lowered.function);
+        describe(error, Program { function, listing: &code.listing() }, code.machine)
     }
 
     pub fn checker(&self) -> Result<Checker<'_>, CheckError> {

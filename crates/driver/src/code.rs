@@ -139,6 +139,13 @@ pub(crate) fn describe(error: Error, program: Program, machine: Machine) -> Diag
             );
             diagnostic(program, None, message)
         }
+        Error::TooMuchLive { limit } => {
+            let (name, millions) = (&program.listing.name, limit / 1_000_000);
+            let message = format!(
+                "`{name}` is too large: counted at the start of each block, it has more than {millions} million live values"
+            );
+            diagnostic(program, None, message)
+        }
         Error::Refused(refusal) => {
             let message = format!("a choice is illegal. {}", program.refusal(refusal));
             diagnostic(program, None, message)

@@ -14,6 +14,8 @@ use crate::{Block, Decision, Function, IndexVec, Observer, Pos, Value};
 
 type Bits = u128;
 const BATCH: usize = Bits::BITS as usize;
+/// The live-in sets of a function may have this many members in all.
+pub(crate) const MOST_MEMBERS: usize = 20_000_000;
 
 /// One block's sets, for the current batch.
 #[derive(Clone, Copy, Debug, Default)]
@@ -22,6 +24,13 @@ struct BlockSets {
     defined: Bits,
     live_in: Bits,
     live_out: Bits,
+}
+
+impl BlockSets {
+    #[inline]
+    fn note(&mut self, Touch { bit, is_def, .. }: Touch) {
+        *if is_def { &mut self.defined } else { &mut self.used } |= 1 << bit;
+    }
 }
 
 /// A block uses or defines one of a batch's values.
@@ -44,34 +53,41 @@ struct Finding {
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Liveness {
-    /// A list for each batch, and perhaps some spare ones.
+    /// One list for the values that are not globals, since that is quicker than leaving them out,
+    /// then one for each batch, and perhaps some spare ones.
     touches: Vec<Vec<Touch>>,
     batch: usize,
     sets: IndexVec<Block, BlockSets>,
-    /// The blocks where something is live in this batch.
+    /// The blocks that a later batch has touched. The first touches them all.
     reached: Vec<Block>,
     stale: StaleBlocks,
     findings: Vec<Finding>,
     latest_finding: IndexVec<Block, u32>,
+    members_found: usize,
 }
 
 impl Liveness {
     pub fn start(&mut self, function: &Function, mentions: &Mentions) {
-        self.touches.iter_mut().for_each(Vec::clear);
-        self.touches.resize(self.touches.len().max(mentions.globals.len() / BATCH + 1), Vec::new());
-        for stretch in mentions.stretches.iter() {
-            if let Some(number) = (mentions.notes[stretch.value].global as usize).checked_sub(1) {
-                let (bit, is_def) = ((number % BATCH) as u8, stretch.definition != Pos::NEVER);
-                self.touches[number / BATCH].push(Touch { block: stretch.block, bit, is_def });
-            }
-        }
         self.findings.clear();
         self.latest_finding.reset(function.blocks().len(), 0);
         self.reached.clear();
         // One more, as the neighbour of the last block.
         self.sets.reset(function.blocks().len() + 1, BlockSets::default());
         self.stale.fill(function.blocks().len());
-        self.begin_batch(0);
+        (self.batch, self.members_found) = (0, 0);
+        self.touches.iter_mut().for_each(Vec::clear);
+        self.touches.resize(self.touches.len().max(mentions.globals.len() / BATCH + 2), Vec::new());
+        for stretch in &mentions.stretches {
+            let number = mentions.notes[stretch.value].global as usize + BATCH - 1;
+            let (bit, is_def) = ((number % BATCH) as u8, stretch.definition != Pos::NEVER);
+            self.touches[number / BATCH].push(Touch { block: stretch.block, bit, is_def });
+        }
+        self.touches[1].iter().for_each(|&touch| self.sets[touch.block].note(touch));
+    }
+
+    /// Whether the work was given up, because the answer is too large to hold.
+    pub fn has_overflowed(&self) -> bool {
+        self.members_found > MOST_MEMBERS
     }
 
     /// Visits one block. Gives `false` when nothing is left to change.
@@ -84,7 +100,7 @@ impl Liveness {
     ) -> bool {
         loop {
             let Some(block) = self.stale.pop() else {
-                if (self.batch + 1) * BATCH >= mentions.globals.len() {
+                if (self.batch + 1) * BATCH >= mentions.globals.len() || self.has_overflowed() {
                     return false;
                 }
                 self.put_batch_away();
@@ -115,7 +131,7 @@ impl Liveness {
                 let source = function.source(edge);
                 let sets = &mut self.sets[source];
                 if added & !sets.live_out != 0 {
-                    if sets.live_out | sets.used == 0 {
+                    if self.batch > 0 && sets.live_out | sets.used == 0 {
                         self.reached.push(source);
                     }
                     sets.live_out |= added;
@@ -158,39 +174,43 @@ impl Liveness {
 
     fn begin_batch(&mut self, batch: usize) {
         self.batch = batch;
-        for &Touch { block, bit, is_def } in &self.touches[batch] {
-            let sets = &mut self.sets[block];
-            if is_def {
-                sets.defined |= 1 << bit;
-                continue;
+        for &touch in &self.touches[batch + 1] {
+            let sets = &mut self.sets[touch.block];
+            if !touch.is_def && sets.used == 0 {
+                self.reached.push(touch.block);
+                self.stale.add(touch.block);
             }
-            if sets.used == 0 {
-                self.reached.push(block);
-                self.stale.add(block);
-            }
-            sets.used |= 1 << bit;
+            sets.note(touch);
         }
     }
 
     /// Keeps the batch's results, and empties the sets that it touched.
     fn put_batch_away(&mut self) {
+        if self.batch == 0 {
+            self.reached.extend(self.latest_finding.ids());
+        }
         for index in 0..self.reached.len() {
             let block = self.reached[index];
             self.keep(block);
             // The block before may have nothing live, and so not be among those reached.
             if let Some(previous) = block.0.checked_sub(1).map(Block)
+                && self.batch > 0
                 && self.sets[previous].used | self.sets[previous].live_out == 0
             {
                 self.keep(previous);
             }
         }
         self.reached.drain(..).for_each(|block| self.sets[block] = BlockSets::default());
-        self.touches[self.batch].iter().for_each(|touch| self.sets[touch.block].defined = 0);
+        self.touches[self.batch + 1].iter().for_each(|touch| self.sets[touch.block].defined = 0);
     }
 
     #[inline]
     fn keep(&mut self, block: Block) {
         let (live_in, changes) = (self.sets[block].live_in, self.changes(block));
+        if live_in | changes == 0 {
+            return;
+        }
+        self.members_found += live_in.count_ones() as usize;
         let earlier = self.latest_finding[block];
         self.findings.push(Finding { live_in, changes, batch: self.batch as u32, earlier });
         self.latest_finding[block] = self.findings.len() as u32;

@@ -157,27 +157,21 @@ impl BlockWalk<'_> {
         let (mut reserves, mut is_constrained) = (!clobbers.is_empty(), false);
         // Results are listed first, but written last.
         for &operand in operands.iter().rev() {
-            let Operand { value, access, constraint } = operand;
-            if constraint != Constraint::Reg {
-                is_constrained |= operand.is_moved();
-                reserves |= constraint.fixed().is_some();
-                if self.function.values()[value].is_literal() {
-                    continue;
+            let value = operand.value;
+            // The two commonest kinds are spelt out, so that each compiles to a short path.
+            match (operand.constraint, operand.access) {
+                (Constraint::Reg, Access::Use) => {
+                    self.operand(inst, Operand::read(value, Constraint::Reg))
                 }
-            }
-            let mention = Use { pos: operand.position(inst), constraint, access };
-            // An early or late operand holds its register across the instruction, so needs it twice.
-            let also = |pos| Use { pos, constraint, access: Access::Use };
-            if access.is_def() {
-                self.write(value, mention);
-                if access == Access::EarlyDef && mention.needs_register() {
-                    self.append(value, also(inst.writes()));
+                (Constraint::Reg, Access::Def) => {
+                    self.operand(inst, Operand::write(value, Constraint::Reg))
                 }
-            } else {
-                self.read(value, mention);
-                if access == Access::LateUse && mention.needs_register() {
-                    self.append(value, also(inst.reads()));
-                    self.sort_last(value);
+                (constraint, _) => {
+                    is_constrained |= operand.is_moved();
+                    reserves |= constraint.fixed().is_some();
+                    if !self.function.values()[value].is_literal() {
+                        self.operand(inst, operand);
+                    }
                 }
             }
         }
@@ -189,52 +183,69 @@ impl BlockWalk<'_> {
         }
     }
 
+    /// An early or late operand holds its register across the instruction, so needs it twice.
+    #[inline(always)]
+    fn operand(&mut self, inst: Inst, operand: Operand) {
+        let Operand { value, access, constraint } = operand;
+        let mention = Use { pos: operand.position(inst), constraint, access };
+        let also = |pos| Use { pos, constraint, access: Access::Use };
+        if access.is_def() {
+            self.write(value, mention);
+            if access == Access::EarlyDef && mention.needs_register() {
+                self.mentions.notes[value].append(&mut self.mentions.uses, also(inst.writes()));
+            }
+        } else {
+            self.read(value, mention);
+            if access == Access::LateUse && mention.needs_register() {
+                self.read(value, also(inst.reads()));
+            }
+        }
+    }
+
     /// A value that nobody reads still needs a place, up to the end of its instruction.
     #[inline(always)]
     fn write(&mut self, value: Value, mention: Use) {
-        self.append(value, mention);
-        self.begin_stretch(value, mention.pos, mention.pos.inst().next().before());
+        let Mentions { uses, notes, stretches, .. } = self.mentions;
+        let (note, end) = (&mut notes[value], mention.pos.inst().next().before());
+        note.append(uses, mention);
+        note.begin(stretches, Stretch { value, block: self.block, definition: mention.pos, end });
     }
 
     #[inline(always)]
     fn read(&mut self, value: Value, mention: Use) {
-        self.append(value, mention);
-        let (mentions, end) = (&mut *self.mentions, mention.pos.next());
-        let note = &mut mentions.notes[value];
+        let Mentions { uses, notes, stretches, globals, .. } = self.mentions;
+        let (note, end) = (&mut notes[value], mention.pos.next());
+        note.append(uses, mention);
         if note.latest_stretch > self.first_stretch {
-            match &mut mentions.stretches[note.latest_stretch as usize - 1] {
+            match &mut stretches[note.latest_stretch as usize - 1] {
                 stretch if stretch.end <= end => stretch.end = end,
-                _ => self.sort_last(value),
+                _ => sort_last(&mut uses[note.uses.range()]),
             }
             return;
         }
         if note.global == 0 {
-            note.global = mentions.globals.len() as u32 + 1;
-            mentions.globals.push(value);
+            globals.push(value);
+            note.global = globals.len() as u32;
         }
-        self.begin_stretch(value, Pos::NEVER, end);
-    }
-
-    #[inline(always)]
-    fn append(&mut self, value: Value, mention: Use) {
-        let end = &mut self.mentions.notes[value].uses.end;
-        self.mentions.uses[*end as usize] = mention;
-        *end += 1;
-    }
-
-    #[inline(always)]
-    fn begin_stretch(&mut self, value: Value, definition: Pos, end: Pos) {
-        self.mentions.notes[value].latest_stretch = self.mentions.stretches.len() as u32 + 1;
-        self.mentions.stretches.push(Stretch { value, block: self.block, definition, end });
-    }
-
-    /// One instruction may read a value twice, and list the earlier read first.
-    #[inline(always)]
-    fn sort_last(&mut self, value: Value) {
-        sort_last(&mut self.mentions.uses[self.mentions.notes[value].uses.range()]);
+        note.begin(stretches, Stretch { value, block: self.block, definition: Pos::NEVER, end });
     }
 }
 
+impl Note {
+    #[inline(always)]
+    fn append(&mut self, uses: &mut [Use], mention: Use) {
+        uses[self.uses.end as usize] = mention;
+        self.uses.end += 1;
+    }
+
+    #[inline(always)]
+    fn begin(&mut self, stretches: &mut Vec<Stretch>, stretch: Stretch) {
+        stretches.push(stretch);
+        self.latest_stretch = stretches.len() as u32;
+    }
+}
+
+/// One instruction may read a value twice, and list the earlier read first.
 #[cold]
 fn sort_last(uses: &mut [Use]) {
     let last = uses.len() - 1;

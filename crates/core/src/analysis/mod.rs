@@ -12,7 +12,7 @@ pub use loops::{Loop, Loops};
 
 pub(crate) use fixed::FixedIntervals;
 pub(crate) use intervals::Intervals;
-pub(crate) use liveness::Liveness;
+pub(crate) use liveness::{Liveness, MOST_MEMBERS};
 pub(crate) use loops::ScatteredLoop;
 pub(crate) use mentions::{Mentions, Use};
 
@@ -33,10 +33,14 @@ impl Facts<'_> {
     #[inline]
     pub fn is_live_in(self, block: Block, value: Value) -> bool {
         let start = self.function.extent(block).start;
-        let is_phi = || {
-            self.mentions.uses_from(value, start).first().is_some_and(|first| first.pos == start)
-        };
         range_at(self.intervals.ranges(value), start)
-            .is_some_and(|range| range.start < start || !is_phi())
+            .is_some_and(|range| range.start < start || !self.is_phi_of(block, value))
+    }
+
+    #[inline]
+    pub fn is_phi_of(self, block: Block, value: Value) -> bool {
+        let start = self.function.label(block).before();
+        !self.function.phis(block).is_empty()
+            && self.mentions.uses_from(value, start).first().is_some_and(|first| first.pos == start)
     }
 }

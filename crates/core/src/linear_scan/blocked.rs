@@ -16,7 +16,7 @@ impl<'a> Current<'a> {
             .max_by_key(|&Candidate { reg, score, .. }| {
                 (score, self.holds_constant(reg), hinted.contains(reg), Reverse(reg))
             });
-        let needed_now = needs_register(self.uses, self.position());
+        let needed_now = needs_register(self.uses(), self.position());
         match furthest {
             Some(Candidate { reg, score, .. }) if needed_now || score > first_use => {
                 Ok(Action::Evict(reg, EvictRule::FurthestUse))
@@ -32,7 +32,7 @@ impl<'a> Current<'a> {
     /// Where the current piece first gains from a register. An instruction that can read the
     /// slot right here gains nothing from a reload.
     pub(super) fn first_use(&self) -> Option<Pos> {
-        let uses = self.uses.iter().take_while(|mention| mention.pos < self.span.end);
+        let uses = self.uses().iter().take_while(|mention| mention.pos < self.span.end);
         let mut wanting = uses.filter(|mention| mention.wants_register());
         wanting
             .find(|mention| mention.needs_register() || mention.pos > self.position())

@@ -34,10 +34,13 @@ impl Current<'_> {
         }
         let block = function.block_at(self.position());
         let is_at_start = self.position() == function.extent(block).start;
+        if !is_at_start {
+            return false;
+        }
         let own_loop = self.facts.loops.around(block).next().filter(|found| found.header == block);
         let soon = own_loop.map_or(function.extent(block), |found| found.extent).end;
-        let mut near = self.uses.iter().take_while(|mention| mention.pos < soon);
-        if !is_at_start || near.any(|mention| !mention.is_def() && !mention.is_phi_input()) {
+        let mut near = self.uses().iter().take_while(|mention| mention.pos < soon);
+        if near.any(|mention| !mention.is_def() && !mention.is_phi_input()) {
             return false;
         }
         function.phis(block).iter().position(|&phi| phi == self.value).is_some_and(|index| {

@@ -1,7 +1,7 @@
 //! The first attempt: find the current piece a register that nobody has to give up.
 
 use super::lists::Inactive;
-use super::{Action, Current, Obstacle, TakeRule};
+use super::{Action, Current, HintSource, Obstacle, TakeRule};
 use crate::position::{ending_after, first_overlap};
 use crate::{Observer, Pos, Range, Reg, RegSet, Reservation};
 
@@ -10,7 +10,7 @@ impl Current<'_> {
     #[inline]
     pub(super) fn try_free_register(&self, available: RegSet) -> Option<Action> {
         let is_free = |&reg: &Reg| available.contains(reg) && self.is_clear_of_inactive(reg);
-        if let Some(reg) = self.hinted_registers().into_iter().flatten().find(is_free) {
+        if let Some(reg) = self.try_hints(|_, reg| reg.filter(is_free)) {
             return Some(Action::Take(reg, TakeRule::Hinted));
         }
         let reserved = self.reserved_for_others(available);
@@ -69,22 +69,30 @@ impl Current<'_> {
         (regs & self.scan.reserved).filter(|reg| self.scan.reserved_for[reg] != self.value)
     }
 
-    /// The register of each kind of hint, in the order of [`super::HintSource`].
+    /// Offers each kind of hint in turn, with its register if it has one, until one is accepted.
     #[inline(always)]
-    pub(super) fn hinted_registers(&self) -> [Option<Reg>; 4] {
-        let hints = &self.scan.hints.of;
-        let wishes = &hints[self.value];
-        let definition = self.uses.first().filter(|first| first.pos == self.position());
-        [
-            definition.and_then(|definition| definition.constraint.fixed()),
-            wishes.last_reg,
-            wishes.target.and_then(|target| hints[target].last_reg),
-            wishes.destination,
-        ]
+    pub(super) fn try_hints(
+        &self,
+        mut accept: impl FnMut(HintSource, Option<Reg>) -> Option<Reg>,
+    ) -> Option<Reg> {
+        let (hints, wishes) = (&self.scan.hints.of, &self.scan.hints.of[self.value]);
+        let arrival =
+            || self.uses().first().filter(|first| first.pos == self.position())?.constraint.fixed();
+        (wishes.arrives.then(|| accept(HintSource::Arrives, arrival())).flatten())
+            .or_else(|| accept(HintSource::Earlier, wishes.last_reg))
+            .or_else(|| {
+                wishes.target.and_then(|to| accept(HintSource::Value(to), hints[to].last_reg))
+            })
+            .or_else(|| accept(HintSource::Destination, wishes.destination))
     }
 
     pub(super) fn hinted_set(&self) -> RegSet {
-        self.hinted_registers().into_iter().flatten().collect()
+        let mut hinted = RegSet::EMPTY;
+        self.try_hints(|_, reg| {
+            hinted |= reg.into_iter().collect();
+            None
+        });
+        hinted
     }
 
     /// The first position where the current piece cannot have `reg`, and why not.

@@ -56,6 +56,8 @@ pub(super) struct Wishes {
     pub claimant: Option<Value>,
     /// The fixed register where this value, or its claimant, ends up.
     pub destination: Option<Reg>,
+    /// Whether some definition leaves the value in a fixed register.
+    pub arrives: bool,
     /// The register that the value was last given.
     pub last_reg: Option<Reg>,
     /// The register that was reserved for it.
@@ -78,8 +80,9 @@ impl Hints {
         for &inst in mentions.constrained.iter().rev() {
             let operands = function.operands(inst);
             let cause = if function.is_copy(inst) { LinkCause::Copy } else { LinkCause::Tied };
-            for &Operand { value, constraint, .. } in operands {
+            for &Operand { value, constraint, access } in operands {
                 match constraint {
+                    Constraint::Fixed(_) if access.is_def() => self.of[value].arrives = true,
                     // A value that ends its life in a fixed register would best be there all along.
                     Constraint::Fixed(reg) if intervals.span(value).end == inst.reads() => {
                         self.of[value].destination = Some(reg);

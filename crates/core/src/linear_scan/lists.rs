@@ -5,17 +5,18 @@
 //! Pieces that are over are simply dropped.
 
 use crate::analysis::Intervals;
-use crate::position::ending_after;
-use crate::{IndexVec, Inst, PerReg, Piece, PieceId, Pieces, Pos, Reg, RegSet, Value};
+
+use crate::{IndexVec, Inst, PerReg, Piece, PieceId, Pieces, Pos, Range, Reg, RegSet, Value};
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
 #[derive(Clone, Copy, Debug, Default)]
 struct Active {
     piece: PieceId,
-    /// Where its current range ends, and whether another follows.
+    /// Where its current range ends.
     until: Pos,
-    goes_on: bool,
+    /// How many of its value's ranges are still to come; none if the piece ends with this one.
+    ranges_left: u32,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -23,6 +24,7 @@ pub(super) struct Inactive {
     /// Where its hole ends.
     pub resumes: Pos,
     pub piece: PieceId,
+    ranges_left: u32,
 }
 
 /// The registers whose active piece may stop at an instruction, or whose inactive one resume.
@@ -112,13 +114,15 @@ impl WorkLists {
     /// Retires what is over at `position`, parks what is in a hole, and wakes what resumes.
     #[inline]
     pub fn advance(&mut self, position: Pos, pieces: &Pieces, intervals: &Intervals) {
-        let Due { mut stopping, mut resuming } = self.calendar[self.today];
-        while self.today != position.inst() {
+        let (mut stopping, mut resuming) = (RegSet::EMPTY, RegSet::EMPTY);
+        loop {
+            let due = std::mem::take(&mut self.calendar[self.today]);
+            (stopping, resuming) = (stopping | due.stopping, resuming | due.resuming);
+            if self.today == position.inst() {
+                break;
+            }
             self.today = self.today.next();
-            stopping |= self.calendar[self.today].stopping;
-            resuming |= self.calendar[self.today].resuming;
         }
-        self.calendar[self.today] = Due::default();
         for reg in (stopping & self.occupied).iter() {
             let active = self.active[reg];
             if active.until > position {
@@ -126,13 +130,13 @@ impl WorkLists {
                 continue;
             }
             self.occupied.remove(reg);
-            if active.goes_on {
-                self.resume(reg, active.piece, position, pieces, intervals);
+            if active.ranges_left > 0 {
+                self.resume(reg, (active.piece, active.ranges_left), position, pieces, intervals);
             }
         }
         for reg in resuming.iter() {
             while let Some(woken) = self.inactive[reg].pop_if(|next| next.resumes <= position) {
-                self.resume(reg, woken.piece, position, pieces, intervals);
+                self.resume(reg, (woken.piece, woken.ranges_left), position, pieces, intervals);
             }
             self.refresh(reg);
         }
@@ -142,7 +146,7 @@ impl WorkLists {
     fn resume(
         &mut self,
         reg: Reg,
-        piece: PieceId,
+        (piece, ranges_left): (PieceId, u32),
         position: Pos,
         pieces: &Pieces,
         intervals: &Intervals,
@@ -151,23 +155,29 @@ impl WorkLists {
         if span.end <= position {
             return;
         }
-        let range = ending_after(intervals.ranges(value), position)[0];
-        if range.start <= position {
-            self.activate(reg, piece, range.end, span.end);
-        } else {
-            let list = &mut self.inactive[reg];
-            let index = list.partition_point(|other| other.resumes > range.start);
-            list.insert(index, Inactive { resumes: range.start, piece });
-            self.lent.insert(reg);
-            self.calendar[range.start.inst()].resuming.insert(reg);
+        let ranges = intervals.ranges(value);
+        let mut ranges = &ranges[ranges.len() - ranges_left as usize..];
+        while ranges[0].end <= position {
+            ranges = &ranges[1..];
         }
+        let resumes = ranges[0].start;
+        if resumes <= position {
+            return self.activate(reg, piece, ranges, span.end);
+        }
+        let list = &mut self.inactive[reg];
+        let index = list.partition_point(|other| other.resumes > resumes);
+        list.insert(index, Inactive { resumes, piece, ranges_left: ranges.len() as u32 });
+        self.lent.insert(reg);
+        self.calendar[resumes.inst()].resuming.insert(reg);
     }
 
+    /// `ranges` are its value's, from the current one on.
     #[inline]
-    pub fn activate(&mut self, reg: Reg, piece: PieceId, range_end: Pos, piece_end: Pos) {
-        let until = range_end.min(piece_end);
+    pub fn activate(&mut self, reg: Reg, piece: PieceId, ranges: &[Range], piece_end: Pos) {
+        let until = ranges[0].end.min(piece_end);
+        let ranges_left = if until < piece_end { ranges.len() as u32 - 1 } else { 0 };
         self.occupied.insert(reg);
-        self.active[reg] = Active { piece, until, goes_on: until < piece_end };
+        self.active[reg] = Active { piece, until, ranges_left };
         self.calendar[until.inst()].stopping.insert(reg);
     }
 

@@ -55,9 +55,8 @@ struct Current<'a> {
     piece: PieceId,
     value: Value,
     span: Range,
-    /// The value's ranges and uses, from the piece's start on.
+    /// The value's ranges, from the piece's start on.
     ranges: &'a [Range],
-    uses: &'a [Use],
     /// The registers that this value's class may have.
     regs: RegSet,
 }
@@ -92,9 +91,8 @@ impl LinearScan {
         let ranges = ending_after(facts.intervals.ranges(value), span.start);
         let horizon = ranges.get(LOOK_AHEAD).map(|range| range.start).filter(|&at| at < span.end);
         let span = Range { end: horizon.map_or(span.end, |_| ranges[LOOK_AHEAD - 1].end), ..span };
-        let uses = facts.mentions.uses_from(value, span.start);
-        let mut current =
-            Current { facts, scan: self, pieces, piece, value, span, ranges, uses, regs };
+
+        let mut current = Current { facts, scan: self, pieces, piece, value, span, ranges, regs };
 
         let available = current.find_fixed_conflicts();
         let action = match choice {
@@ -118,7 +116,7 @@ impl LinearScan {
         match action {
             Action::Take(reg, rule) => current.take(reg, rule, observer),
             Action::Evict(reg, _) => current.evict(reg, observer),
-            Action::Spill(_) => current.spill(piece, uses, span.start, observer),
+            Action::Spill(_) => current.spill(piece, current.uses(), span.start, observer),
         }
         let claimant = current.reserve_for_claimant();
         if let Some(report) = report {
@@ -134,7 +132,11 @@ impl LinearScan {
     }
 }
 
-impl Current<'_> {
+impl<'a> Current<'a> {
+    /// The value's uses, from the piece's start on.
+    fn uses(&self) -> &'a [Use] {
+        self.facts.mentions.uses_from(self.value, self.position())
+    }
     #[inline]
     fn position(&self) -> Pos {
         self.span.start
@@ -144,7 +146,7 @@ impl Current<'_> {
     fn obey(&self, choice: Choice) -> Result<Action, Refusal> {
         let at = self.position();
         match choice {
-            Choice::Spill if split::needs_register(self.uses, at) => {
+            Choice::Spill if split::needs_register(self.uses(), at) => {
                 Err(Refusal::Needed { value: self.value, at })
             }
             Choice::Spill => Ok(Action::Spill(SpillRule::Supplied)),

@@ -25,18 +25,14 @@ impl Current<'_> {
             let lasting = self.lasting_registers();
             candidates.extend(self.regs.iter().map(|reg| self.next_use(reg, lasting)));
         }
-        let target = self.scan.hints.of[self.value].target.map(HintSource::Value);
-        let sources = [
-            Some(HintSource::Arrives),
-            Some(HintSource::Earlier),
-            target,
-            Some(HintSource::Destination),
-        ];
-        let verdict = |(source, reg): (Option<HintSource>, Option<Reg>)| {
+        let mut hints = Vec::new();
+        self.try_hints(|source, reg| {
             // A target that had no register is worth reporting; the other kinds just do not apply.
-            let source = source.filter(|_| reg.is_some() || source == target)?;
-            Some(HintVerdict { source, reg, outcome: self.hint_outcome(reg, action) })
-        };
+            if reg.is_some() || matches!(source, HintSource::Value(_)) {
+                hints.push(HintVerdict { source, reg, outcome: self.hint_outcome(reg, action) });
+            }
+            None
+        });
         ScanDecision {
             piece: self.piece,
             action,
@@ -44,7 +40,7 @@ impl Current<'_> {
             reserved: self.reserved_for_others(free),
             candidates,
             first_use: if is_take { None } else { self.first_use() },
-            hints: sources.into_iter().zip(self.hinted_registers()).filter_map(verdict).collect(),
+            hints,
             claimant: None,
             cuts: Vec::new(),
         }

@@ -26,13 +26,14 @@ impl Current<'_> {
             (limit.min(self.span.end), false)
         } else if limit.inst().reads() > start {
             (limit.inst().reads(), false)
-        } else if needs_register(self.uses, limit) || starts_range(start) {
+        } else if needs_register(self.uses(), limit) || starts_range(start) {
             // A result written early has not been stored, so it cannot leave mid-instruction.
             return None;
         } else {
             (limit, true)
         };
-        let reaches_a_use = self.uses.iter().take_while(|it| it.pos < at).any(Use::wants_register);
+        let reaches_a_use =
+            self.uses().iter().take_while(|it| it.pos < at).any(Use::wants_register);
         Some(Cutoff { at, reaches_a_use, to_memory })
     }
 
@@ -45,17 +46,13 @@ impl Current<'_> {
         self.pieces.assign(self.piece, Place::Reg(reg), observer);
         let wishes = &mut self.scan.hints.of[self.value];
         (wishes.last_reg, wishes.is_spilled) = (Some(reg), false);
-        self.scan.lists.activate(
-            reg,
-            self.piece,
-            self.ranges[0].end,
-            self.pieces[self.piece].span.end,
-        );
+        self.scan.lists.activate(reg, self.piece, self.ranges, self.pieces[self.piece].span.end);
     }
 
     fn cut_off(&mut self, limit: Pos, observer: &mut impl Observer) {
         let Cutoff { at, to_memory, .. } = self.cutoff(limit).expect("the register is usable");
-        let (before, later) = self.uses.split_at(self.uses.partition_point(|it| it.pos < at));
+        let uses = self.uses();
+        let (before, later) = uses.split_at(uses.partition_point(|it| it.pos < at));
         let after = last_use(before, self.position()).unwrap_or(self.position());
         let hoisted = self.facts.loops.hoist(self.facts.function, after, at);
         let tail = self.split(self.piece, at, hoisted, CutCause::RegisterEnds, observer);

@@ -52,7 +52,9 @@ impl Transfers {
                 self.schedule_part(facts, part);
             }
         }
-        self.scheduled.sort_unstable_by_key(|&entry| Reverse(entry));
+        self.scheduled.sort_unstable_by_key(|&(inst, value, to)| {
+            Reverse(u64::from(inst.0) << 33 | u64::from(value.0) << 1 | u64::from(to.is_some()))
+        });
         self.edge_stores.sort_unstable_by_key(|&entry| Reverse(entry));
         self.entering.fill(facts.function.blocks().len(), &self.found_entering);
         (self.demanded_done, self.next_edge) = (0, 0);
@@ -69,7 +71,7 @@ impl Transfers {
             let first = function.block_at(range.start);
             // A range that starts with its block may be a phi's, which is not live on entry.
             let enters_first =
-                range.start == function.extent(first).start && facts.is_live_in(first, part.value);
+                range.start == function.extent(first).start && !facts.is_phi_of(first, part.value);
             let blocks =
                 first.0 + u32::from(!enters_first)..=function.block_at(range.end.previous()).0;
             self.found_entering.extend(blocks.map(|block| (Block(block), part)));

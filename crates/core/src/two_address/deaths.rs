@@ -38,6 +38,10 @@ impl Deaths {
             targets: IndexVec::filled(function.insts().len(), None),
             flows_into: IndexVec::filled(function.values().len(), None),
         };
+        // The allocator will refuse the function. Until then, it is safe to say that nothing dies.
+        if liveness.has_overflowed() {
+            return deaths;
+        }
         let mut states = IndexVec::<Value, _>::filled(function.values().len(), State::default());
         for block in function.blocks().rev() {
             liveness.for_each_change(&mentions, block, |value| states[value].is_live ^= true);

@@ -75,13 +75,22 @@ impl Contexts {
                     score.cost += peer_function.costs(output).into_iter().map(weight).sum::<u64>();
                 }
             }
+            timed(&mut ours, || {
+                self.ours.allocate(function, machine, Algorithm::LinearScan).map(drop)
+            })?;
+        }
+        // These come afterwards, or they would warm the caches for the untraced runs alone.
+        for _ in 0..RUNS {
+            regalloc2::run_with_ctx(
+                &peer_function,
+                &environment,
+                &RegallocOptions::default(),
+                &mut self.peer,
+            )?;
             let mut recorder = Recorder::default();
             timed(&mut traced, || {
                 self.ours.start(machine, Algorithm::LinearScan);
                 self.ours.finish(function, &mut recorder).map(drop)
-            })?;
-            timed(&mut ours, || {
-                self.ours.allocate(function, machine, Algorithm::LinearScan).map(drop)
             })?;
         }
         let allocation = self.ours.allocation();

@@ -295,3 +295,16 @@ fn a_value_that_a_loop_never_uses_is_not_moved_in_it() {
         case.inserted()
     );
 }
+
+#[test]
+fn a_function_with_too_much_live_is_refused() {
+    let lines = |line: fn(usize) -> String| String::from_iter((0..5000).map(line));
+    let (defined, read) =
+        (lines(|n| format!("x{n} = a + {n}\n")), lines(|n| format!("print x{n}\n")));
+    let text = defined + &lines(|n| format!("L{n}: if a > 0 goto L{n}\n")) + &read;
+    for options in [with_regs(4), crate::support::on_x64(4)] {
+        let refusal =
+            crate::support::read(&text).allocate(0, &options, &mut Default::default()).err();
+        assert!(refusal.unwrap().message.contains("more than 20 million live values"));
+    }
+}
