@@ -24,9 +24,40 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 //!
-//! Emit each instruction with the places from [`Allocation::places`], after the moves from
-//! [`Allocation::edits_at`]. To watch the allocator, call [`Allocator::step`] in a loop with an
-//! [`Observer`] such as [`Recorder`]. To overrule it, pass a step a [`Choice`].
+//! # In your own compiler
+//!
+//! `examples/own_compiler.rs` does all of the following for a loop with a call.
+//!
+//! **Describe the machine.** A [`Machine`] is three sets of [`Reg`]s, with up to 32 in each
+//! [`Class`]. Leave the stack pointer out of `allocatable`. No scratch register is needed.
+//!
+//! **Describe the function** to a [`FunctionBuilder`], block by block in the order of the code.
+//! Reverse postorder gives the best results. A block is a label, its instructions, one that ends
+//! it, and then its edges. A value may be defined once, with phis, or many times. Critical edges
+//! need no splitting. Keep your opcodes in a list of your own, by [`Inst`].
+//!
+//! | To say | Use |
+//! |---|---|
+//! | A register, or a slot as well | [`Constraint::Reg`], [`Constraint::Any`] |
+//! | An argument or a result of a call | [`Constraint::Fixed`] or [`Constraint::Stack`], and the call's clobbers |
+//! | The result overwrites an input | [`Operand::tied`] |
+//! | The result is written before the inputs are read | [`Access::EarlyDef`] |
+//! | An input outlasts the clobbers, as a divisor must | [`Access::LateUse`] |
+//! | A move that may vanish | [`FunctionBuilder::copy`] |
+//! | A value that can be made again, and so needs no slot | [`ValueKind::Constant`], [`ValueKind::Literal`] |
+//!
+//! **Allocate** with one [`Allocator`] for each thread, since it keeps its buffers. [`check`]
+//! proves the result, and is worth running in your tests.
+//!
+//! **Emit** each instruction with its [`Allocation::places`], after the [`Allocation::edits_at`]
+//! the point before it. Emit nothing for a copy: its edits do its work. An edge's edits run only
+//! when it is taken. Reserve [`Allocation::frame_size`] bytes for the slots, and save the
+//! callee-saved registers that appear among the places and edits.
+//!
+//! # Watching and steering
+//!
+//! Call [`Allocator::start`], then [`Allocator::step`] in a loop with an [`Observer`] such as
+//! [`Recorder`]. To overrule a step, pass it a [`Choice`].
 
 mod algorithm;
 mod allocation;
