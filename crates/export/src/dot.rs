@@ -80,14 +80,14 @@ impl Dot<'_> {
             };
             self.disc(&format!("n{}", node.0), graph.name(node), remark, paint);
         }
-        let edges = shown.iter().flat_map(|&a| graph.neighbours(a).map(move |b| (a, b, "")));
-        let moves =
-            graph.move_ids().map(|id| graph.ends(id)).map(|[a, b]| (a, b, " [style=dashed]"));
-        let joins =
-            |&(a, b, _): &(Node, Node, _)| a != b && shown.contains(&a) && shown.contains(&b);
-        let all = edges.chain(moves).filter(joins).map(|(a, b, style)| (style, a.min(b), a.max(b)));
-        let statement = |(style, a, b): (_, Node, Node)| format!("n{} -- n{}{style}", a.0, b.0);
-        self.statements.extend(all.collect::<BTreeSet<_>>().into_iter().map(statement));
+        let mut lines = |ends: &mut dyn Iterator<Item = [Node; 2]>, style: &str| {
+            let joined = ends.filter(|[a, b]| a < b && shown.contains(a) && shown.contains(b));
+            let statement = |[a, b]: [Node; 2]| format!("n{} -- n{}{style}", a.0, b.0);
+            self.statements.extend(BTreeSet::from_iter(joined).into_iter().map(statement));
+        };
+        lines(&mut shown.iter().flat_map(|&a| graph.neighbours(a).map(move |b| [a, b])), "");
+        let moves = graph.move_ids().map(|id| graph.ends(id));
+        lines(&mut moves.map(|[a, b]| [a.min(b), a.max(b)]), " [style=dashed]");
         "graph"
     }
 
