@@ -2,6 +2,8 @@
 
 use crate::arguments::ProgramArguments;
 use crate::input::{Failure, Input};
+use crate::progress;
+use rayon::prelude::*;
 use regscope_core::Allocator;
 use regscope_driver::{Allocated, Report};
 use regscope_trace::{Origin, Program, allocated_program, summary};
@@ -37,16 +39,23 @@ pub fn alloc(program: &ProgramArguments, json: bool, out: &mut impl Write) -> Re
     let first = unit.function(program.function.as_deref()).map_err(|error| input.report(&error))?;
     let chosen =
         if program.function.is_some() { first..first + 1 } else { 0..unit.module.functions.len() };
-    let mut allocator = Allocator::default();
-    let mut functions = Vec::new();
-    for index in chosen {
-        let allocated =
-            unit.allocate(index, &options, &mut allocator).map_err(|error| input.report(&error))?;
-        let report = allocated.report();
+    let bar = progress::bar("Allocating", chosen.len());
+    let allocate = |allocator: &mut Allocator, index| {
+        let allocated = unit.allocate(index, &options, allocator)?;
+        let (report, mut text) = (allocated.report(), Vec::new());
         if !json {
-            write!(out, "{}", if functions.is_empty() { "" } else { "\n" })?;
-            write_function(&allocated, &report, out)?;
+            write_function(&allocated, &report, &mut text).expect("a vector takes any text");
         }
+        bar.inc(1);
+        Ok((report, text))
+    };
+    let results: Vec<_> = chosen.into_par_iter().map_init(Allocator::default, allocate).collect();
+    drop(bar);
+    let mut functions = Vec::new();
+    for result in results {
+        let (report, text) = result.map_err(|error| input.report(&error))?;
+        write!(out, "{}", if json || functions.is_empty() { "" } else { "\n" })?;
+        out.write_all(&text)?;
         functions.push(report);
     }
     let unsupported = unit.module.unsupported().filter(|_| program.function.is_none());

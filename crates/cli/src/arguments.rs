@@ -43,7 +43,7 @@ pub enum Command {
     Run {
         #[command(flatten)]
         program: ProgramArguments,
-        /// What executes it
+        /// What executes it. `native` runs it as machine code with your rights, in no sandbox
         #[arg(long, default_value = "allocated", value_parser = one_of(ENGINES))]
         engine: Engine,
         /// The function's arguments
@@ -54,7 +54,7 @@ pub enum Command {
     #[command(after_help = "Examples:
   regscope trace gcd.tac --regs 2 -o gcd.json
   regscope trace gcd.json --step 12 --range 4..20 -o spill.svg
-  regscope trace gcd.json --step 10..20 --caption -o slide.png
+  regscope trace gcd.json --step 10..15 --caption -o slide.png
   regscope trace gcd.json --format dot --view cfg")]
     Trace {
         #[command(flatten)]
@@ -73,8 +73,7 @@ pub enum Command {
         #[arg(short, long, value_name = "OUT", value_parser = PathBufValueParser::new().try_map(artefact))]
         output: (PathBuf, Artefact),
     },
-    /// Print the JSON Schema of a trace
-    Schema,
+
     /// Prove the allocation in a saved trace, or mark a student's answer to a program
     #[command(
         override_usage = "regscope check TRACE [--json]\n       regscope check PROGRAM ANSWER [OPTIONS]"
@@ -94,6 +93,14 @@ pub enum Command {
     /// Make up a small exercise, with its worked solution
     #[command(after_help = "Example: regscope exercise --seed 7 --feature split --regs 3")]
     Exercise(crate::exercise::ExerciseArguments),
+    /// Print the JSON Schema of a trace
+    #[command(after_help = "Example: regscope schema > trace.schema.json")]
+    Schema,
+    /// Print a script that lets a shell complete commands and options
+    #[command(
+        after_help = "Example: regscope completions bash > ~/.regscope.bash && . ~/.regscope.bash"
+    )]
+    Completions { shell: clap_complete::Shell },
 }
 
 #[derive(Args)]

@@ -2,6 +2,7 @@
 
 use crate::arguments::ProgramArguments;
 use crate::input::{Failure, Input};
+use crate::progress;
 use regscope_driver::{Mark, Slip};
 use regscope_ir::{Diagnostic, Span};
 use regscope_trace::{Replay, summary};
@@ -23,7 +24,7 @@ pub fn check(
     }
     let (unit, answer) = (input.unit()?, Input::open(answer, None)?);
     let function = unit.function(program.function.as_deref());
-    let mark = function.and_then(|function| unit.mark(function, &options, &answer.text));
+    let mark = progress::during("Marking", || unit.mark(function?, &options, &answer.text));
     let mark = mark.map_err(|error| input.report(&error))?;
     if json {
         writeln!(out, "{:#}", report(&mark))?;
@@ -48,7 +49,7 @@ fn check_trace(input: &Input, json: bool, out: &mut impl Write) -> Result<(), Fa
     if !input.is_trace() && input.unit().is_ok() {
         return Err(input.complain("this is a program, not a trace: name an answer after it"));
     }
-    let replay = regscope_driver::open_trace(&input.text);
+    let replay = progress::during("Reading", || regscope_driver::open_trace(&input.text));
     if let (Ok(replay), true) = (&replay, json) {
         writeln!(out, "{:#}", judgement(replay))?;
     }

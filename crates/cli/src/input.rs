@@ -1,5 +1,6 @@
 //! Reads a file, and reports its faults with the line that they are on.
 
+use crate::progress;
 use annotate_snippets::{AnnotationKind, Level, Renderer, Snippet};
 use regscope_driver::Unit;
 use regscope_formats::{Language, MOST_FILE_BYTES};
@@ -38,7 +39,8 @@ impl Input {
             true => Box::new(io::stdin()),
             false => Box::new(std::fs::File::open(path).map_err(|error| cannot_read(&error))?),
         };
-        let mut bytes = Vec::new();
+        let expected = path.metadata().map_or(0, |known| known.len().min(MOST_FILE_BYTES as u64));
+        let mut bytes = Vec::with_capacity(expected as usize + 1);
         file.take(MOST_FILE_BYTES as u64 + 1)
             .read_to_end(&mut bytes)
             .map_err(|error| cannot_read(&error))?;
@@ -63,11 +65,12 @@ impl Input {
                 .complain("this is a saved trace, not a program: give it to `check` or `trace`"));
         }
         let language = self.language.unwrap_or_else(|| Language::recognise(&self.text));
-        Unit::read(&self.text, language).map_err(|error| self.report(&error))
+        progress::during("Reading", || Unit::read(&self.text, language))
+            .map_err(|error| self.report(&error))
     }
 
     pub fn replay(&self) -> Result<Replay, Failure> {
-        self.checked(regscope_driver::open_trace(&self.text))
+        self.checked(progress::during("Reading", || regscope_driver::open_trace(&self.text)))
     }
 
     /// Fails unless the trace is whole and its allocation passes the checker.

@@ -2,7 +2,7 @@
 
 use crate::arguments::{Arguments, ProgramArguments, one_of, wrong_usage};
 use crate::input::{Failure, Input};
-use crate::output;
+use crate::{output, progress};
 use clap::parser::ValueSource;
 use clap::{Args, CommandFactory};
 use regscope_export::{Error, Format, Request, Style, View};
@@ -105,17 +105,19 @@ pub fn trace(
     if let Some(Steps::Frames(first, last)) = export.step {
         let path = path.unwrap_or_else(|| wrong_usage("frames are files: name them with -o"));
         let steps = first as usize..=last.map_or(replay.steps(), |last| last as usize);
-        return regscope_export::frames(&replay, &request, steps).map_err(failure)?.try_for_each(
-            |frame| {
-                let frame = frame.map_err(failure)?;
-                output::write(&numbered(path, &frame.number, request.format), &frame.bytes)
-            },
-        );
+        let bar = progress::bar("Drawing", steps.clone().count());
+        for frame in regscope_export::frames(&replay, &request, steps).map_err(failure)? {
+            let frame = frame.map_err(failure)?;
+            output::write(&numbered(path, &frame.number, request.format), &frame.bytes)?;
+            bar.inc(1);
+        }
+        return Ok(());
     }
     if path.is_none() && request.format == Format::Png && io::stdout().is_terminal() {
         wrong_usage("a PNG is not for a terminal: name a file with -o");
     }
-    let bytes = regscope_export::export(&replay, &request).map_err(failure)?;
+    let bytes = progress::during("Exporting", || regscope_export::export(&replay, &request))
+        .map_err(failure)?;
     path.map_or_else(|| Ok(out.write_all(&bytes)?), |path| output::write(path, &bytes))
 }
 
@@ -136,7 +138,7 @@ fn open_or_record(program: &ProgramArguments, input: &Input) -> Result<Replay, F
     }
     let (options, unit) = (program.options(), input.unit()?);
     let function = unit.function(program.function.as_deref());
-    let trace = function.and_then(|function| unit.trace(function, &options));
+    let trace = progress::during("Allocating", || unit.trace(function?, &options));
     input.checked(Replay::new(trace.map_err(|error| input.report(&error))?))
 }
 

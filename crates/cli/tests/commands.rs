@@ -3,6 +3,8 @@
 #[cfg(target_os = "linux")]
 #[path = "commands/limits.rs"]
 mod limits;
+#[path = "commands/manual.rs"]
+mod manual;
 #[path = "commands/marking.rs"]
 mod marking;
 #[path = "commands/serve.rs"]

@@ -26,14 +26,31 @@ impl Unit {
         options: &Options,
         artefact: Artefact,
     ) -> Result<Vec<u8>, Diagnostic> {
+        self.compile_counting(entry, options, artefact, &|| ())
+    }
+
+    /// As [`Self::compile`], and calls `count` whenever one of the program's functions is done.
+    pub fn compile_counting(
+        &self,
+        entry: Option<&str>,
+        options: &Options,
+        artefact: Artefact,
+        count: &(dyn Fn() + Sync),
+    ) -> Result<Vec<u8>, Diagnostic> {
+        // The runtime's functions come after the program's own.
+        let done = &|function| {
+            if function < self.module.functions.len() {
+                count()
+            }
+        };
         let entry = entry.map(|name| self.function(Some(name))).transpose()?;
         let start = entry.or(self.module.find_function("main"));
         let hosted =
             (self.failures() == Failures::Reported || entry.is_some()).then(|| self.hosted(start));
         let chosen = start.unwrap_or_default();
         let program = match &hosted {
-            Some(hosted) => hosted.program(chosen, options, Failures::Reported)?,
-            None => self.program(chosen, options, Failures::Ignored)?,
+            Some(hosted) => hosted.program(chosen, options, Failures::Reported, done)?,
+            None => self.program(chosen, options, Failures::Ignored, done)?,
         };
         Ok(match artefact {
             Artefact::Object => program.object_file(),
@@ -53,7 +70,8 @@ impl Unit {
             parse_args(entry, args)?;
         }
         let hosted = self.hosted(Some(function));
-        let result = hosted.program(function, options, Failures::Reported)?.run(args, out)?;
+        let result =
+            hosted.program(function, options, Failures::Reported, &drop)?.run(args, out)?;
         Ok(entry.result.map(|_| result))
     }
 
@@ -68,13 +86,14 @@ impl Unit {
         chosen: usize,
         options: &Options,
         failures: Failures,
+        done: &(dyn Fn(usize) + Sync),
     ) -> Result<Program<'_>, Diagnostic> {
         let options = Options { target: Target::X86_64, ..options.clone() };
-        let (plain, mut allocator) = (options.without_choices(), Allocator::default());
-        Program::new(&self.module, |function| {
+        let plain = options.without_choices();
+        Program::new(&self.module, |allocator: &mut Allocator, function| {
             let options = if function == chosen { &options } else { &plain };
-            let Allocated { code, allocation } =
-                self.allocate(function, options, &mut allocator)?;
+            let Allocated { code, allocation } = self.allocate(function, options, allocator)?;
+            done(function);
             Ok(emit(&self.module, &code.source, &for_x64(code.lowered), &allocation, failures))
         })
     }

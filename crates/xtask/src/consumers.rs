@@ -3,6 +3,8 @@
 use anyhow::{Context, Result, ensure};
 use xshell::{Shell, cmd};
 
+use crate::tools;
+
 const AWKWARD: &str = "crates/export/tests/awkward-names.json";
 const PROGRAMS: [&str; 2] = ["public/examples/rotate.tac", AWKWARD];
 const ALLOCATORS: [&str; 2] = ["linear-scan", "iterated"];
@@ -17,6 +19,14 @@ const FIGURES: [&str; 7] = [
     "--view=pressure",
 ];
 const FOLDER: &str = "target/exports";
+
+/// The docs' commands that `cargo test` leaves out, since they need other programs.
+pub fn manual() -> Result<()> {
+    let sh = crate::shell()?;
+    tools::need_program(&sh, "dot", "graphviz")?;
+    tools::need_program(&sh, "clang", "clang")?;
+    Ok(cmd!(sh, "cargo test --test commands -- --ignored manual").run()?)
+}
 
 pub fn check() -> Result<()> {
     let sh = crate::shell()?;

@@ -33,6 +33,7 @@ Usage: cargo xtask TASK
   corpus DIR                  Allocate, check and run every program in DIR/cases.tsv
   c                           Allocate and check Lua, zlib, bzip2 and SQLite; compile and
                               run the first three (needs clang)
+  manual                      Run the commands in the docs that need clang or Graphviz
   exports                     Hand the exports to Graphviz and pdflatex (needs both)
   fuzz [TARGET [SECONDS [DIR...]]]
                               Fuzz every target, or one, for ten minutes each, with more seeds
@@ -67,6 +68,7 @@ fn run(args: &[&str]) -> Result<ExitCode> {
         ["screenshot", ref rest @ ..] => browser::tool("screenshot.js", rest)?,
         ["corpus", folder] => corpus(folder)?,
         ["c"] => workloads::check().and_then(|()| programs::check())?,
+        ["manual"] => consumers::manual()?,
         ["exports"] => consumers::check()?,
         ["fuzz", ref rest @ ..] => fuzz::run(rest)?,
         ["bench"] => bench::all()?,

@@ -92,6 +92,10 @@ pub fn need_firefox(sh: &Shell) -> Result<()> {
     Ok(())
 }
 
+pub fn need_program(sh: &Shell, name: &str, package: &str) -> Result<()> {
+    from_system(sh, &[package, name])?.map(drop).with_context(|| format!("install {package}"))
+}
+
 /// Finds a program by any of its `names`. The first is Debian's package, which root may install.
 fn from_system(sh: &Shell, names: &[&str]) -> Result<Option<PathBuf>> {
     let (package, installed) = (names[0], || names.iter().find_map(|name| find(sh, name)));

@@ -7,6 +7,7 @@ use super::Program;
 use super::forms::Forms;
 use crate::asm::{ALIGNMENT, Address, Asm, Base, Code, Label, Mnemonic, Place};
 use iced_x86::Encoder;
+use rayon::prelude::*;
 use regscope_ir::SymbolId;
 use std::ops::Range;
 
@@ -70,15 +71,25 @@ struct Assembler<'a> {
 
 impl Program<'_> {
     pub(super) fn encode(&self) -> Text {
-        let (forms, encoder, text) = (Forms::default(), Encoder::new(64), Text::default());
-        let mut assembler = Assembler { program: self, forms, encoder, text };
-        for (&symbol, code) in &self.functions {
-            pad(&mut assembler.text.bytes);
-            let start = assembler.text.bytes.len();
+        let assembler = || {
+            let (forms, encoder, text) = (Forms::default(), Encoder::new(64), Text::default());
+            Assembler { program: self, forms, encoder, text }
+        };
+        let encode = |assembler: &mut Assembler, (&symbol, code)| {
             assembler.function(code);
-            assembler.text.functions.push((symbol, start..assembler.text.bytes.len()));
+            (symbol, std::mem::take(&mut assembler.text))
+        };
+        let parts: Vec<_> = self.functions.par_iter().map_init(assembler, encode).collect();
+        let mut text = Text::default();
+        for (symbol, Text { bytes, relocations, .. }) in parts {
+            pad(&mut text.bytes);
+            let start = text.bytes.len();
+            text.bytes.extend(bytes);
+            text.functions.push((symbol, start..text.bytes.len()));
+            text.relocations
+                .extend(relocations.iter().map(|&it| Relocation { at: start + it.at, ..it }));
         }
-        assembler.text
+        text
     }
 }
 

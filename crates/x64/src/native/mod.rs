@@ -13,6 +13,7 @@ pub use runtime::with_runtime;
 
 use crate::asm::{Address, Asm, Base, Code, Place};
 use crate::text::RUNTIME_PREFIX;
+use rayon::prelude::*;
 use regscope_ir::{Data, Definition, Diagnostic, Module, Span, SymbolId};
 use std::collections::BTreeMap;
 
@@ -56,10 +57,10 @@ fn refusal(message: impl Into<String>) -> Diagnostic {
 
 impl<'a> Program<'a> {
     /// Has `compile` make each of the module's functions, but only those of the runtime's that
-    /// are needed.
-    pub fn new(
+    /// are needed. Several are made at once, and each thread reuses a `Scratch`.
+    pub fn new<Scratch: Default>(
         module: &'a Module,
-        mut compile: impl FnMut(usize) -> Result<Code, Diagnostic>,
+        compile: impl Fn(&mut Scratch, usize) -> Result<Code, Diagnostic> + Sync,
     ) -> Result<Self, Diagnostic> {
         if let Some((name, why)) = module.unsupported().next() {
             return Err(Diagnostic::new(why.span, format!("`{name}` cannot be compiled: {why}")));
@@ -74,17 +75,14 @@ impl<'a> Program<'a> {
         }
         let is_used = vec![false; module.symbols.len()];
         let mut program = Self { module, functions: BTreeMap::new(), is_used, routines };
-        pending.reverse();
-        while let Some(id) = pending.pop() {
-            match &module.symbol(id).definition {
-                _ if std::mem::replace(&mut program.is_used[id.index()], true) => {}
-                &Definition::Function(index) => {
-                    let code = compile(index)?;
-                    pending.extend(code.lines.iter().filter_map(|line| program.mention(line.0)));
-                    program.functions.insert(id, code);
-                }
-                Definition::Data(data) => pending.extend(data.relocations.iter().map(|r| r.target)),
-                _ => {}
+        while !pending.is_empty() {
+            let functions = program.mark_used(&mut pending);
+            let make = |scratch: &mut _, (id, index)| (id, compile(scratch, index));
+            let made: Vec<_> = functions.into_par_iter().map_init(Scratch::default, make).collect();
+            for (id, code) in made {
+                let code = code?;
+                pending.extend(code.lines.iter().filter_map(|line| program.mention(line.0)));
+                program.functions.insert(id, code);
             }
         }
         if program.bytes_of_data(|_| true) > LARGEST_DATA {
@@ -102,6 +100,22 @@ impl<'a> Program<'a> {
         let counted = self.data().filter(|(_, data)| counts(Section::of(data)));
         let sizes = counted.map(|(_, data)| data.size.saturating_add(data.align.into()));
         sizes.fold(0, u64::saturating_add)
+    }
+
+    /// Empties `pending`, and gives the functions among it, and among what its data points at,
+    /// that were not yet in use.
+    fn mark_used(&mut self, pending: &mut Vec<SymbolId>) -> Vec<(SymbolId, usize)> {
+        let mut functions = Vec::new();
+        while let Some(id) = pending.pop() {
+            match &self.module.symbol(id).definition {
+                _ if std::mem::replace(&mut self.is_used[id.index()], true) => {}
+                &Definition::Function(index) => functions.push((id, index)),
+                Definition::Data(data) => pending.extend(data.relocations.iter().map(|r| r.target)),
+                _ => {}
+            }
+        }
+        functions.sort_unstable_by_key(|&(_, index)| index);
+        functions
     }
 
     /// The symbol that a line refers to. None has two.
