@@ -13,6 +13,10 @@
 
 /** The largest number that the exporters take. */
 const OPEN_END = 2 ** 32 - 1;
+/** A PNG is drawn this many pixels at a time. */
+const STRIPE_PIXELS = 1e6;
+/** Past this many bytes of SVG, a preview would hold up the page and be too small to read. */
+const LARGEST_PREVIEW = 400_000;
 
 let running = new AbortController();
 
@@ -75,8 +79,10 @@ export function exportDialog(trace, name, request) {
       const svg = await drawing.finally(() => {
         URL.revokeObjectURL(image.src);
         image.removeAttribute("src");
+        image.alt = "A preview of the figure";
       });
-      image.src = svgAddress(svg);
+      if (svg.length <= LARGEST_PREVIEW) image.src = svgAddress(svg);
+      else image.alt = "This figure is too large to preview, but can be downloaded.";
     });
   }
   form.addEventListener("input", preview);
@@ -183,13 +189,27 @@ function svgAddress(svg) {
  * @param {number} scale
  */
 async function rasterise(call, svg, scale) {
-  const image = new Image();
+  const [image, { signal }] = [new Image(), running];
   image.src = svgAddress(svg);
   await image.decode().finally(() => URL.revokeObjectURL(image.src));
   const [width, height] = [image.width, image.height].map((side) => Math.round(side * scale));
   await call("checkPixels", width, height);
   const canvas = new OffscreenCanvas(width, height);
-  canvas.getContext("2d")?.drawImage(image, 0, 0, width, height);
+  const pen = canvas.getContext("2d", { willReadFrequently: true });
+  if (!pen) throw new Error("this browser cannot draw so large a picture");
+  const stripe = Math.ceil(STRIPE_PIXELS / width);
+  for (let top = 0; top < height; top += stripe) {
+    const clip = new Path2D();
+    clip.rect(0, top, width, stripe);
+    pen.save();
+    pen.clip(clip);
+    pen.drawImage(image, 0, 0, width, height);
+    pen.restore();
+    // Reading a pixel makes the browser draw now, and not all at once at the end.
+    pen.getImageData(0, top, 1, 1);
+    await new Promise((resolve) => setTimeout(resolve));
+    signal.throwIfAborted();
+  }
   return new Uint8Array(await (await canvas.convertToBlob()).arrayBuffer());
 }
 

@@ -14,7 +14,12 @@ pub async fn read(file: &File, most_bytes: usize) -> Result<String, String> {
     let finished = js_sys::Promise::new(&mut |resolve, _| reader.set_onloadend(Some(&resolve)));
     reader.read_as_text(file).unwrap_throw();
     JsFuture::from(finished).await.unwrap_throw();
-    reader.result().unwrap_throw().as_string().ok_or_else(|| "it is not a readable file".into())
+    let text =
+        reader.result().ok().filter(JsValue::is_string).ok_or("it is not a readable file")?;
+    // The browser encodes a long text several times faster than `as_string` does.
+    let encoded = Blob::new_with_str_sequence(&js_sys::Array::of1(&text)).unwrap_throw();
+    let bytes = js_sys::Uint8Array::new(&settled(encoded.array_buffer()).await?).to_vec();
+    String::from_utf8(bytes).map_err(|why| why.to_string())
 }
 
 #[wasm_bindgen(module = "/scripts/export.js")]

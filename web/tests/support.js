@@ -8,6 +8,8 @@ import { after, test } from "node:test";
 import { deflateSync } from "node:zlib";
 import { settle, startSite } from "../tools/site.js";
 
+export { longProgram } from "../tools/programs.js";
+
 const site = await startSite();
 after(site.stop);
 
@@ -91,12 +93,6 @@ export async function stepUntil(page, wanted) {
 /** Runs the command line that `cargo xtask` built, on `input`. */
 export function regscope(args, input) {
   return execFileSync(process.env.REGSCOPE, args, { input, encoding: "utf8", maxBuffer: 1 << 28 });
-}
-
-/** A straight-line program in which a few values are always live. */
-export function longProgram(lines) {
-  const line = (_, n) => `v${n + 5} = v${n + 4} + v${n}\n`;
-  return `${Array.from({ length: lines }, line).join("")}return v${lines + 4}\n`;
 }
 
 /** Made by the first release. It must open in every later one, so it is never made anew. */

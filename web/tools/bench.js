@@ -4,7 +4,8 @@ import { readFile } from "node:fs/promises";
 import { brotliCompressSync, gzipSync } from "node:zlib";
 import { ACTIONS, act } from "./actions.js";
 import { busy, elapsed, memory, report } from "./bench/measure.js";
-import { TOUR } from "./bench/tour.js";
+import { TOUR, typing } from "./bench/tour.js";
+import { longProgram } from "./programs.js";
 import { startSite } from "./site.js";
 
 /** @import { Page } from "playwright-core" */
@@ -60,6 +61,31 @@ async function largeFunction(page) {
 }
 
 /**
+ * Only LLVM IR is read in slices, so this shows how long a text in another language may be.
+ * @param {Page} page
+ * @param {number} lines
+ */
+async function longText(page, lines) {
+  const name = `${lines} lines of three-address code`;
+  const file = {
+    name: "long.tac",
+    mimeType: "text/plain",
+    buffer: Buffer.from(longProgram(lines)),
+  };
+  await elapsed(page, `${name}: opening it`, () =>
+    page.locator("input[type=file]").setInputFiles(file),
+  );
+  await typing(page, name);
+  let link = "";
+  await elapsed(page, `${name}: making a link`, async () => {
+    await ACTIONS.button(page, "Share");
+    link = await page.locator("#share-link").inputValue();
+  });
+  await act(page, "key=Escape", "example=Rotate");
+  if (link) await elapsed(page, `${name}: opening the link`, () => page.goto(link));
+}
+
+/**
  * Runs one part as a new visitor, if the command line names all its words or names nothing.
  * @param {string[]} words
  * @param {(page: Page) => Promise<unknown>} measure
@@ -67,7 +93,7 @@ async function largeFunction(page) {
 async function part(words, measure) {
   if (wanted.length > 0 && !words.every((word) => wanted.includes(word))) return;
   const { page, problems } = await site.visit();
-  page.setDefaultTimeout(60_000);
+  page.setDefaultTimeout(30_000);
   try {
     await measure(page);
   } finally {
@@ -81,6 +107,7 @@ const site = await startSite();
 try {
   await part(["aims"], (page) => firstLoad(page).then(() => example(page)));
   await part(["aims"], largeFunction);
+  for (const lines of [12_000, 100_000]) await part(["text"], (page) => longText(page, lines));
   for (const [name, tour] of Object.entries(TOUR)) {
     await part([name, "small"], (page) => tour(page, "Example"));
     await part([name, "large"], async (page) => {

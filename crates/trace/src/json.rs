@@ -1,15 +1,18 @@
 //! Writes and reads a trace's JSON a step at a time, so that the page can take input in between.
 
 use crate::{Listing, Source, Stored, Trace, TraceError, VERSION};
-use regscope_core::Event;
+use regscope_core::{ColouringStep, Decision, Event, Interference};
 use serde::de::IgnoredAny;
 use serde::{Deserialize, Serialize};
-use std::iter::{once, once_with};
+use std::iter::{once, once_with, repeat};
 
 /// In bytes. A trace keeps a source up to this size whole, so that it can be edited and run again.
 const LARGEST_WHOLE_SOURCE: usize = 64 << 10;
 
-fn json(part: &impl Serialize) -> String {
+/// A graph's edges, of which there may be millions, are written this many at a time.
+const EDGES_IN_A_PART: usize = 1000;
+
+fn json(part: &(impl Serialize + ?Sized)) -> String {
     serde_json::to_string(part).expect("a trace has only text, numbers and lists")
 }
 
@@ -30,8 +33,8 @@ impl Trace {
                 r#"{{"version":{version},"source":{source},"options":{options},"machine":{machine},"function":{function},"listing":{listing},"events":["#
             )
         });
-        let commas = once("").chain(std::iter::repeat(","));
-        let steps = commas.zip(events).map(|(comma, event)| comma.to_owned() + &json(event));
+        let steps =
+            commas().zip(events).flat_map(|(comma, it)| once(comma.into()).chain(parts_of(it)));
         before.chain(steps).chain(once_with(move || format!("],\"result\":{}}}\n", json(result))))
     }
 
@@ -59,55 +62,137 @@ impl Trace {
     }
 }
 
+fn commas() -> impl Iterator<Item = &'static str> {
+    once("").chain(repeat(","))
+}
+
+fn parts_of(event: &Event) -> impl Iterator<Item = String> {
+    let (mut before, mut edges) = (None, &[][..]);
+    let last = match &event.decision {
+        Decision::Colouring(step)
+            if let ColouringStep::Build { round, nodes, edges: all, moves } = &**step =>
+        {
+            let (nodes, moves) = (nodes.clone(), moves.clone());
+            let build = ColouringStep::Build { round: *round, nodes, edges: Vec::new(), moves };
+            let (decision, changes) = (Decision::Colouring(Box::new(build)), event.changes.clone());
+            let mut bare = json(&Event { decision, changes });
+            let rest = edges_of(&bare).expect("a graph has edges").len();
+            let last = bare.split_off(bare.len() - rest);
+            (before, edges) = (Some(bare), all);
+            last
+        }
+        _ => json(event),
+    };
+    let chunks = commas().zip(edges.chunks(EDGES_IN_A_PART)).map(|(comma, chunk)| {
+        let list = json(chunk);
+        [comma, &list[1..list.len() - 1]].concat()
+    });
+    before.into_iter().chain(chunks).chain([last])
+}
+
 /// Gives what [`Stored::from_json`] gives. It reads the steps, which are most of a trace, one by one.
 pub struct TraceReader<'a> {
+    steps: List<'a, Event>,
+    /// While the step that is being read is a graph.
+    edges: Option<List<'a, Interference>>,
+}
+
+/// A list within `json`, and what has been read of it.
+struct List<'a, T> {
     json: &'a str,
-    /// What follows the bracket that opens the steps, if there is one.
-    steps: &'a str,
+    /// Where its first item starts.
+    start: usize,
     unread: &'a str,
-    events: Vec<Event>,
+    items: Vec<T>,
+}
+
+impl<'a, T: Deserialize<'a>> List<'a, T> {
+    fn new(json: &'a str, unread: &'a str) -> Self {
+        Self { json, start: json.len() - unread.len(), unread, items: Vec::new() }
+    }
+
+    fn next_item(&self) -> Option<&'a str> {
+        if self.items.is_empty() { Some(self.unread) } else { after(',', self.unread) }
+    }
+
+    fn read_item(&mut self) -> Option<()> {
+        let (item, unread) = first_value(self.next_item()?)?;
+        self.take(item, unread);
+        Some(())
+    }
+
+    fn take(&mut self, item: T, unread: &'a str) {
+        self.items.push(item);
+        self.unread = unread;
+    }
+
+    /// The text with the list emptied, if all of the list is read.
+    fn remainder(&self) -> Option<String> {
+        after(']', self.unread).map(|_| [&self.json[..self.start], self.unread].concat())
+    }
 }
 
 impl<'a> TraceReader<'a> {
     pub fn new(json: &'a str) -> Self {
-        let steps = steps_of(json).unwrap_or_default();
-        Self { json, steps, unread: steps, events: Vec::new() }
+        Self { steps: List::new(json, list_named("events", json).unwrap_or_default()), edges: None }
     }
 
-    /// Gives `false` when no further step can be read.
+    /// Reads a step, or an edge. Gives `false` when no more can be read.
     pub fn step(&mut self) -> bool {
-        let next = if self.events.is_empty() { Some(self.unread) } else { after(',', self.unread) };
-        let Some((event, unread)) = next.and_then(first_value) else { return false };
-        self.events.push(event);
-        self.unread = unread;
-        true
+        let Some(next) = self.steps.next_item() else { return false };
+        self.edges = self.edges.take().or_else(|| Some(List::new(next, edges_of(next)?)));
+        let read = match &mut self.edges {
+            Some(edges) => edges.read_item().or_else(|| self.finish_graph()),
+            None => self.steps.read_item(),
+        };
+        read.is_some()
+    }
+
+    fn finish_graph(&mut self) -> Option<()> {
+        let read = self.edges.take()?;
+        let remainder = read.remainder()?;
+        let (mut event, unread) = first_value::<Event>(&remainder)?;
+        let Decision::Colouring(step) = &mut event.decision else { return None };
+        let ColouringStep::Build { edges, .. } = &mut **step else { return None };
+        *edges = read.items;
+        self.steps.take(event, &read.json[read.json.len() - unread.len()..]);
+        Some(())
     }
 
     /// How many bytes are read.
     pub fn position(&self) -> usize {
-        self.json.len() - self.unread.len()
+        self.steps.json.len() - self.edges.as_ref().map_or(self.steps.unread, |it| it.unread).len()
     }
 
     pub fn finish(mut self) -> Result<Stored, TraceError> {
         while self.step() {}
-        let before = &self.json[..self.json.len() - self.steps.len()];
-        let has_steps = !self.events.is_empty() && after(']', self.unread).is_some();
-        match has_steps.then(|| serde_json::from_str(&[before, self.unread].concat())) {
+        let remainder = self.steps.remainder().filter(|_| !self.steps.items.is_empty());
+        match remainder.map(|json| serde_json::from_str(&json)) {
             Some(Ok(rest @ Trace { version: VERSION, .. })) => {
-                Ok(Stored::Full(Box::new(Trace { events: self.events, ..rest }.with_edits()?)))
+                Ok(Stored::Full(Box::new(Trace { events: self.steps.items, ..rest }.with_edits()?)))
             }
             // A brief trace has no steps, and a fault is told by its line in the whole text.
-            _ => Stored::from_json(self.json),
+            _ => Stored::from_json(self.steps.json),
         }
     }
 }
 
-fn steps_of(json: &str) -> Option<&str> {
+/// What follows the bracket before the edges, if `event` starts with a step that builds a graph.
+fn edges_of(event: &str) -> Option<&str> {
+    let inside = |json, key| {
+        let (found, colon) = first_value::<&str>(after('{', json)?)?;
+        after(':', colon).filter(|_| found == key)
+    };
+    list_named("edges", inside(inside(event, "colouring")?, "build")?)
+}
+
+/// What follows the bracket that opens a field of the object that `json` starts with.
+fn list_named<'a>(name: &str, json: &'a str) -> Option<&'a str> {
     let mut rest = after('{', json)?;
     loop {
         let (key, colon) = first_value::<String>(rest)?;
         let value = after(':', colon)?;
-        if key == "events" {
+        if key == name {
             return after('[', value);
         }
         rest = after(',', first_value::<IgnoredAny>(value)?.1)?;

@@ -11,8 +11,9 @@ use std::ops::Range;
 
 /// Of more passes than this, only the latest are shown.
 const MOST_PASSES: u32 = 5;
-/// A cell names this many values, and counts the rest.
+/// A cell names all of a set of up to this many values, and a few of a larger one.
 const LONGEST_SET: usize = 12;
+const FEW: usize = 4;
 
 #[derive(Clone, PartialEq, Eq)]
 pub struct LivenessTable {
@@ -137,11 +138,9 @@ impl State<'_> {
             let is_new = before.is_some_and(|old| old.binary_search(value).is_err());
             say!("{}{}", if is_new { "+" } else { "" }, self.program().value(*value))
         };
-        let more = set
-            .len()
-            .checked_sub(LONGEST_SET + 1)
-            .map(|more| format!("and {} more", more + 1).into());
-        let mut shown = Vec::from(&set[..set.len().min(LONGEST_SET)]);
+        let named = if set.len() <= LONGEST_SET { set.len() } else { FEW };
+        let more = (named < set.len()).then(|| format!("and {} more", set.len() - named).into());
+        let mut shown = Vec::from(&set[..named]);
         shown.sort_unstable_by_key(|&value| &self.program().listing.values[value].name);
         match set {
             [] => "–".into(),

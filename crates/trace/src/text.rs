@@ -81,7 +81,12 @@ impl Text {
         const LONGEST: usize = 8;
         let mut parts = parts.into_iter();
         let mut shown: Vec<_> = parts.by_ref().take(LONGEST).collect();
-        let last = match parts.count() {
+        // Counting would write each part that is left.
+        let left = match parts.size_hint() {
+            (least, Some(most)) if least == most => most,
+            _ => parts.count(),
+        };
+        let last = match left {
             0 => shown.pop().unwrap_or_default(),
             more => format!("{more} more").into(),
         };

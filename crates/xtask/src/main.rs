@@ -30,6 +30,7 @@ Usage: cargo xtask TASK
   lint                        Run only the formatters, linters and type checker
   browser [FILE...]           Run only the browser tests, on the page now in dist/
   screenshot OUT [ACTION...]  Photograph the page now in dist/; alone, list the actions
+  pictures                    Make the animation and the stills in docs/images from that page
   corpus DIR                  Allocate, check and run every program in DIR/cases.tsv
   c                           Allocate and check Lua, zlib, bzip2 and SQLite; compile and
                               run the first three (needs clang)
@@ -66,6 +67,7 @@ fn run(args: &[&str]) -> Result<ExitCode> {
         ["lint"] => lint(&Site::set_up()?)?,
         ["browser", ref files @ ..] => browser::test(files)?,
         ["screenshot", ref rest @ ..] => browser::tool("screenshot.js", rest)?,
+        ["pictures"] => browser::tool("pictures.js", &[])?,
         ["corpus", folder] => corpus(folder)?,
         ["c"] => workloads::check().and_then(|()| programs::check())?,
         ["manual"] => consumers::manual()?,

@@ -86,7 +86,8 @@ impl App {
         self.refusal
             .set(unknown.map(|view| format!("There is no view “{view}”, as the lesson expects.")));
         let title = bookmark.lesson.title.clone();
-        let program = Program { title, text, options, is_exercise, ..Program::default() };
+        let program =
+            Program { title, text: text.into(), options, is_exercise, ..Program::default() };
         self.visit(program, tab, cue.map_or(Arrival::Intervals, Arrival::Cue));
         self.lesson.set(Some(bookmark));
     }

@@ -49,7 +49,13 @@ impl App {
         let extension = title.rsplit_once('.').map(|(_, extension)| extension);
         let (language, options) =
             (extension.and_then(Language::from_extension), self.inherited_options());
-        self.library.add(Program { title, language, text, options, ..Program::default() });
+        self.library.add(Program {
+            title,
+            language,
+            text: text.into(),
+            options,
+            ..Program::default()
+        });
         self.run_opened();
     }
 
@@ -58,7 +64,7 @@ impl App {
         self.library.add(Program {
             title,
             language: source.language.parse().ok(),
-            text: source.text.clone(),
+            text: source.text.clone().into(),
             options: options.clone(),
             function: Some(listing.name.clone()),
             ..Program::default()

@@ -151,7 +151,7 @@ impl Session {
             Some(unit) => unit,
             None => {
                 let (text, language) =
-                    program.with_untracked(|it| (it.text.clone(), it.language()));
+                    program.with_untracked(|it| (String::clone(&it.text), it.language()));
                 let unit = Arc::new(pipeline::read(text, language, job).await?);
                 self.unit.set(Some(unit.clone()));
                 self.is_unit_current.set_value(true);

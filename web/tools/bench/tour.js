@@ -45,6 +45,7 @@ async function allocators(page, name) {
     await elapsed(page, `${name}, ${title}: choosing it`, () => ACTIONS.allocator(page, title));
     await seekAndStep(page, `${name}, ${title}`);
   }
+  await traceOutAndIn(page, `${name}, ${others.at(-1)}`);
 }
 
 /** @type {Part} */
@@ -74,7 +75,7 @@ async function course(page, name) {
   await answer.fill(spills);
   await settle(page);
   await elapsed(page, `${name}, exercise: marking`, () => answer.press("Space"));
-  console.log((await page.locator(".answer [role=status]").innerText()).slice(0, 200));
+  await page.locator(".answer .good").waitFor();
 }
 
 /** @param {import("playwright-core").Download} file */
@@ -117,6 +118,11 @@ async function files(page, name) {
     await page.locator("dialog.share").waitFor();
   });
   await act(page, "key=Escape");
+  await traceOutAndIn(page, name);
+}
+
+/** @type {Part} */
+async function traceOutAndIn(page, name) {
   let path = "";
   await elapsed(page, `${name}, export: the trace`, async () => {
     path = await (await exported(page, "Trace")).path();
@@ -125,7 +131,7 @@ async function files(page, name) {
 }
 
 /** @type {Part} */
-async function typing(page, name) {
+export async function typing(page, name) {
   await act(page, "tab=Edit");
   await page.getByRole("textbox").focus();
   await page.keyboard.press("ControlOrMeta+Home");

@@ -179,10 +179,8 @@ fn a_trace_in_parts_is_the_same_json_and_reads_back_the_same() {
         let pretty = serde_json::to_string_pretty(&serde_json::to_value(&trace).unwrap()).unwrap();
         for json in [trace.to_json(), pretty] {
             let mut reader = TraceReader::new(&json);
-            assert_eq!(
-                std::iter::from_fn(|| reader.step().then_some(())).count(),
-                trace.events.len()
-            );
+            while reader.step() {}
+            assert!(json[reader.position()..].trim_start().starts_with(']'), "all steps are read");
             assert!(matches!(reader.finish(), Ok(Stored::Full(read)) if *read == trace));
         }
     }
@@ -190,8 +188,8 @@ fn a_trace_in_parts_is_the_same_json_and_reads_back_the_same() {
 
 #[test]
 fn a_damaged_trace_gets_the_same_answer_whole_and_in_parts() {
-    let json =
-        crate::support::read("c = a + b\nreturn c").trace(0, &with_regs(2)).unwrap().to_json();
+    let options = Options { allocator: Algorithm::Dsatur, ..with_regs(2) };
+    let json = crate::support::read("c = a + b\nreturn c").trace(0, &options).unwrap().to_json();
     for at in 0..json.len() {
         for damage in ["", ",", "]", "2"] {
             let json = [&json[..at], damage, &json[at + 1..]].concat();

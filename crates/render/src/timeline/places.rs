@@ -40,11 +40,12 @@ pub(super) fn registers_to_show(known: State, classes: &[Class]) -> Vec<Reg> {
             trace.function.all_operands().iter().filter_map(|it| it.constraint.fixed()).collect()
         }
     };
+    let named: RegSet = trace.listing.registers.keys().copied().collect();
     for inst in trace.function.insts() {
         // A narrow clobber, such as a division's, is worth a lane. A call's would show them all.
         let [_, results] = reservations(&trace.function, inst);
         if results.regs.len() <= 2 {
-            used |= results.regs;
+            used |= results.regs & named;
         }
     }
     let usual = trace.machine.allocatable.of_class(classes[0]);

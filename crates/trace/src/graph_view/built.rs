@@ -32,6 +32,14 @@ impl Adjacency {
         Self { starts, edges }
     }
 
+    /// The far end of each edge at `node`.
+    pub(super) fn others(&self, node: Node, all: &[Interference]) -> impl Iterator<Item = Node> {
+        self.at(node).iter().map(move |&index| match all[index as usize] {
+            Interference(one, other, _) if one == node => other,
+            Interference(one, ..) => one,
+        })
+    }
+
     pub(super) fn at(&self, node: Node) -> &[u32] {
         &self.edges[self.starts[node.index()] as usize..self.starts[node.index() + 1] as usize]
     }

@@ -12,6 +12,7 @@ use regscope_core::{
     Algorithm, ColouringStep, Decision, GraphMove, Groups, Id, IndexVec, Interference, MoveId,
     Node, Place, Reg, RegSet, Value,
 };
+use std::cell::OnceCell;
 use std::collections::VecDeque;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -45,6 +46,13 @@ pub enum MoveStatus {
     Closed,
 }
 
+/// The work lists of George and Appel's loop.
+pub(crate) struct WorkLists {
+    pub simplify: Vec<Node>,
+    pub freeze: Vec<Node>,
+    pub spill: Vec<Node>,
+}
+
 pub struct GraphView<'a> {
     /// The state just after the graph was built.
     pub built: State<'a>,
@@ -59,6 +67,7 @@ pub struct GraphView<'a> {
     move_statuses: IndexVec<MoveId, MoveStatus>,
     moves_of: Groups<Node, MoveId>,
     adjacency: &'a Adjacency,
+    work_lists: OnceCell<WorkLists>,
 }
 
 impl<'a> State<'a> {
@@ -131,15 +140,29 @@ impl GraphView<'_> {
 
     /// Its neighbours, whether or not they are still in the graph.
     pub fn neighbours(&self, node: Node) -> impl Iterator<Item = Node> {
-        let mut seen = vec![0_u32; self.views.len().div_ceil(32)];
-        self.edges_at(node).filter_map(move |index| {
-            let Interference(one, other, _) = self.edges[index];
-            let one = self.representative(one);
-            let other = if one == node { self.representative(other) } else { one };
-            // Merging makes several edges one.
+        self.neighbours_where(node, |_| true)
+    }
+
+    fn neighbours_where(
+        &self,
+        node: Node,
+        is_wanted: impl Fn(Node) -> bool,
+    ) -> impl Iterator<Item = Node> {
+        let mut seen = Vec::new();
+        // Only merging can make two edges one.
+        let mut is_new = move |other: Node| {
+            if self[node].members.is_empty() && self[other].members.is_empty() {
+                return true;
+            }
+            seen.resize(self.views.len().div_ceil(32), 0_u32);
             let (word, bit) = (&mut seen[other.index() / 32], 1 << (other.index() % 32));
-            (std::mem::replace(word, *word | bit) & bit == 0).then_some(other)
-        })
+            std::mem::replace(word, *word | bit) & bit == 0
+        };
+        let ends = self.members(node).filter(move |_| self.representative(node) == node);
+        let others = ends.flat_map(|end| self.adjacency.others(end, self.edges));
+        others
+            .map(|other| self.representative(other))
+            .filter(move |&it| is_wanted(it) && is_new(it))
     }
 
     /// How many edges it has, before merging makes any of them one.
@@ -192,7 +215,7 @@ impl GraphView<'_> {
     /// Its neighbours that are still in the graph, counting registers that it could be given.
     fn rivals(&self, node: Node) -> impl Iterator<Item = Node> {
         let colours = self.colours(node);
-        self.neighbours(node).filter(move |&other| match other.reg() {
+        self.neighbours_where(node, move |other| match other.reg() {
             Some(reg) => colours.contains(reg),
             None => self[other].status == NodeStatus::Present,
         })
@@ -204,7 +227,17 @@ impl GraphView<'_> {
 
     pub fn is_significant(&self, node: Node) -> bool {
         let k = self.colours(node).len();
-        self.rivals(node).take(k).count() == k
+        self.edge_count(node) >= k && self.rivals(node).take(k).count() == k
+    }
+
+    pub(crate) fn work_lists(&self) -> &WorkLists {
+        self.work_lists.get_or_init(|| {
+            let (spill, low): (Vec<_>, Vec<_>) =
+                self.present().partition(|&node| self.is_significant(node));
+            let (simplify, freeze) =
+                low.into_iter().partition(|&node| self.open_moves_of(node).next().is_none());
+            WorkLists { simplify, freeze, spill }
+        })
     }
 
     /// The colours that its neighbours have.

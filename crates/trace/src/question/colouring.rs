@@ -5,22 +5,7 @@ use crate::text::{count, say};
 use crate::{GraphView, MoveStatus, NodeStatus, State, Text};
 use regscope_core::{Algorithm, Choice, ColouringStep, MoveId, Node, Reg, RegSet, Selection};
 
-/// The work lists of George and Appel's loop.
-pub(crate) struct WorkLists {
-    pub simplify: Vec<Node>,
-    pub freeze: Vec<Node>,
-    pub spill: Vec<Node>,
-}
-
 impl GraphView<'_> {
-    pub(crate) fn work_lists(&self) -> WorkLists {
-        let (spill, low): (Vec<_>, Vec<_>) =
-            self.present().partition(|&node| self.is_significant(node));
-        let (simplify, freeze) =
-            low.into_iter().partition(|&node| self.open_moves_of(node).next().is_none());
-        WorkLists { simplify, freeze, spill }
-    }
-
     fn ordered_neighbours(&self, node: Node) -> usize {
         let is_ordered = |&other: &Node| self[other].status != NodeStatus::Present;
         self.neighbours(node).filter(is_ordered).count()
@@ -32,8 +17,10 @@ impl GraphView<'_> {
             Algorithm::Dsatur => all_best(self.present(), |node| self.saturation(node).len()),
             Algorithm::Chordal => all_best(self.present(), |node| self.ordered_neighbours(node)),
             _ => match self.work_lists() {
-                lists if !lists.simplify.is_empty() || !lists.freeze.is_empty() => lists.simplify,
-                lists => all_best(lists.spill.into_iter(), |node| {
+                lists if !lists.simplify.is_empty() || !lists.freeze.is_empty() => {
+                    lists.simplify.clone()
+                }
+                lists => all_best(lists.spill.iter().copied(), |node| {
                     let gain = self[node].cost.map(|cost| self.degree(node) as f64 / cost as f64);
                     (gain.map(f64::to_bits), !self[node].is_temporary)
                 }),

@@ -26,7 +26,7 @@ impl Example {
     pub fn program(&self) -> Program {
         Program {
             title: self.title.clone(),
-            text: read(&self.file).to_owned(),
+            text: read(&self.file).to_owned().into(),
             options: self.options.clone(),
             ..Program::default()
         }

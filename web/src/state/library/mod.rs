@@ -5,56 +5,23 @@
 //! every draft stays in the menu until it is deleted.
 
 mod examples;
+mod program;
 pub mod storage;
 mod store;
 
-use leptos::prelude::*;
-use regscope_formats::{Language, unify_line_ends};
-use regscope_trace::Options;
-use serde::{Deserialize, Serialize};
+use std::sync::Arc;
 
-use crate::files::download;
+use leptos::prelude::*;
+use wasm_bindgen::prelude::wasm_bindgen;
+
 pub use examples::EXAMPLES;
+pub use program::Program;
 use store::{CURRENT, DRAFT, Store};
 
-#[wasm_bindgen::prelude::wasm_bindgen(module = "/scripts/share.js")]
+#[wasm_bindgen(module = "/scripts/share.js")]
 extern "C" {
     #[wasm_bindgen(js_name = forgetLink)]
     fn forget_link();
-}
-
-#[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default)]
-pub struct Program {
-    pub title: String,
-    /// Its lines end in `\n` alone.
-    pub text: String,
-    /// What its file said it is, until the text is edited.
-    pub language: Option<Language>,
-    pub options: Options,
-    pub function: Option<String>,
-    /// Whether the allocator's work is hidden, and `answer` is drawn in its place.
-    pub is_exercise: bool,
-    /// The student's own allocation, as they typed it.
-    pub answer: String,
-}
-
-impl Program {
-    fn typed(&self) -> [&str; 2] {
-        [&self.text, &self.answer]
-    }
-
-    pub fn download(&self) {
-        let stem = self.title.split('.').next().unwrap_or_default();
-        download(&format!("{stem}.{}", self.language().extension()), &self.text.as_str().into());
-        if !self.answer.is_empty() {
-            download(&format!("{stem}-answer.txt"), &self.answer.as_str().into());
-        }
-    }
-
-    pub fn language(&self) -> Language {
-        self.language.unwrap_or_else(|| Language::recognise(&self.text))
-    }
 }
 
 #[derive(Clone, Copy)]
@@ -121,7 +88,7 @@ impl Library {
 
     /// Opens `program` as a draft: a new one, unless one has the same title and text.
     pub fn add(self, program: Program) {
-        let program = Program { text: unify_line_ends(program.text.into()).into(), ..program };
+        let program = program.with_plain_line_ends();
         self.save();
         let is_same =
             |draft: &Program| draft.title == program.title && draft.typed() == program.typed();
@@ -137,7 +104,7 @@ impl Library {
     /// Opens a link's or a lesson's program, and stores nothing.
     pub fn visit(self, program: Program) {
         self.save();
-        self.program.set(Program { text: unify_line_ends(program.text.into()).into(), ..program });
+        self.program.set(program.with_plain_line_ends());
         self.text_changed.notify();
         self.key.set(String::new());
     }
@@ -154,7 +121,7 @@ impl Library {
     pub fn edit(self, change: impl FnOnce(&mut String)) {
         let title = (!self.is_draft()).then(|| self.unused_title());
         self.program.update(|program| {
-            change(&mut program.text);
+            change(Arc::make_mut(&mut program.text));
             program.language = None;
             program.options.choices.clear();
         });

@@ -32,12 +32,16 @@ impl Store {
     }
 
     pub fn set(&mut self, key: &str, draft: &Program) {
-        self.forget_refused(key);
+        let is_noted = self.refused.iter().any(|it| it.0 == key && it.1.typed() == draft.typed());
+        self.refused.retain(|(other, _)| other != key);
         let json = || serde_json::to_string(draft).expect("a program is plain data");
-        if draft.text.len() > MOST_BYTES || !storage::write(key, &json()) {
-            note_unsaved(key, Some(&draft.title), &draft.text, &draft.answer);
-            self.refused.push((key.to_owned(), draft.clone()));
+        if draft.text.len() <= MOST_BYTES && storage::write(key, &json()) {
+            return self.forget_refused(key);
         }
+        if !is_noted {
+            note_unsaved(key, Some(&draft.title), &draft.text, &draft.answer);
+        }
+        self.refused.push((key.to_owned(), draft.clone()));
     }
 
     pub fn remove(&mut self, key: &str) {
