@@ -7,6 +7,8 @@ const MOST_STATE_BYTES = 8 << 20;
 const LONGEST_LINK = 1 << 20;
 /** A stream expands all that it is given at once, and this much becomes at most 1 MiB. */
 const SIP_BYTES = 1024;
+/** This much is compressed between two chances for input. */
+const GULP_BYTES = 128 << 10;
 
 export const mostStateBytes = () => MOST_STATE_BYTES;
 
@@ -114,7 +116,16 @@ function address(query, fragment) {
 
 /** @param {string} state */
 async function pack(state) {
-  const packed = new Blob([state]).stream().pipeThrough(new CompressionStream("deflate"));
+  const whole = new Blob([state]);
+  let taken = 0;
+  const gulps = new ReadableStream({
+    async pull(stream) {
+      if (taken >= whole.size) return stream.close();
+      stream.enqueue(await whole.slice(taken, taken + GULP_BYTES).arrayBuffer());
+      taken += GULP_BYTES;
+    },
+  });
+  const packed = gulps.pipeThrough(new CompressionStream("deflate"));
   const bytes = new Uint8Array(await new Response(packed).arrayBuffer());
   const base64 = btoa(Array.from(bytes, (byte) => String.fromCharCode(byte)).join(""));
   return `#v${VERSION}.${base64.replaceAll("+", "-").replaceAll("/", "_").replaceAll("=", "")}`;

@@ -1,25 +1,36 @@
 //! Files in and out of the browser.
 
+use js_sys::{Function, Uint8Array};
 use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::JsFuture;
-use web_sys::{Blob, File, FileReader};
+use web_sys::{Blob, File};
+
+use crate::work::{Job, Progress};
+
+/// Above the readers' own limit, since a trace holds its program and much more.
+const MOST_BYTES: usize = 256 << 20;
 
 /// A file's text, decoded as the command line decodes it, or why it cannot be had.
-pub async fn read(file: &File, most_bytes: usize) -> Result<String, String> {
-    if file.size() > most_bytes as f64 {
-        return Err(format!("a file may be at most {} MiB", most_bytes >> 20));
+pub async fn read(file: &File, job: &mut Job) -> Result<String, String> {
+    let size = file.size() as usize;
+    if size > MOST_BYTES {
+        return Err(format!("a file may be at most {} MiB", MOST_BYTES >> 20));
     }
-    // Unlike `File::text`, a reader honours a UTF-16 byte-order mark.
-    let reader = FileReader::new().unwrap_throw();
-    let finished = js_sys::Promise::new(&mut |resolve, _| reader.set_onloadend(Some(&resolve)));
-    reader.read_as_text(file).unwrap_throw();
-    JsFuture::from(finished).await.unwrap_throw();
-    let text =
-        reader.result().ok().filter(JsValue::is_string).ok_or("it is not a readable file")?;
-    // The browser encodes a long text several times faster than `as_string` does.
-    let encoded = Blob::new_with_str_sequence(&js_sys::Array::of1(&text)).unwrap_throw();
-    let bytes = js_sys::Uint8Array::new(&settled(encoded.array_buffer()).await?).to_vec();
-    String::from_utf8(bytes).map_err(|why| why.to_string())
+    let unreadable = |_| "it is not a readable file";
+    let next: Function = settled(chunks_of(file)).await.map_err(unreadable)?.unchecked_into();
+    let mut text = String::with_capacity(size);
+    while job.breathe(Progress::Reading { done: text.len().min(size), of: size }).await.is_some() {
+        let chunk = settled(next.call0(&JsValue::NULL).unwrap_throw().unchecked_into()).await;
+        let Ok(bytes) = chunk.map_err(unreadable)?.dyn_into::<Uint8Array>() else { break };
+        text += str::from_utf8(&bytes.to_vec()).expect("the browser encoded it");
+    }
+    Ok(text)
+}
+
+#[wasm_bindgen(module = "/scripts/files.js")]
+extern "C" {
+    #[wasm_bindgen(js_name = chunksOf)]
+    fn chunks_of(file: &File) -> js_sys::Promise;
 }
 
 #[wasm_bindgen(module = "/scripts/export.js")]

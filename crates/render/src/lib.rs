@@ -15,9 +15,11 @@ pub mod names;
 pub mod pressure_chart;
 pub mod scene;
 pub mod svg;
+pub mod text;
 pub mod theme;
 pub mod timeline;
 
 pub use geometry::{Path, Point, Rect};
-pub use scene::{Anchor, Font, Scene, Span};
+pub use scene::Scene;
+pub use text::{Anchor, Font, Span};
 pub use theme::{Paint, Theme};

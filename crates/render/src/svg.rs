@@ -7,7 +7,8 @@
 use std::fmt::{self, Display, Formatter};
 
 use crate::geometry::{Path, Point, Rect, Segment};
-use crate::scene::{Anchor, Font, Item, Scene, Shape, Span, Stroke};
+use crate::scene::{Item, Scene, Shape, Stroke};
+use crate::text::{Anchor, Font, Span};
 use crate::theme::{Paint, Theme};
 
 const SANS: &str = "Inter,sans-serif";

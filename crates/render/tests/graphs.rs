@@ -5,7 +5,8 @@ use regscope_driver::Unit;
 use regscope_formats::Language;
 use regscope_ir::random;
 use regscope_render::flow::Flow;
-use regscope_render::scene::{Shape, character_count};
+use regscope_render::scene::Shape;
+use regscope_render::text::character_count;
 use regscope_render::{Anchor, Paint, Rect, Scene, Theme, copy_graph, pressure_chart};
 use regscope_trace::{LandmarkKind, Options, Replay};
 

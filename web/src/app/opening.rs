@@ -13,8 +13,6 @@ use crate::state::pipeline::{self, Stop};
 use crate::state::{Program, Tab};
 use crate::work::{Job, Progress};
 
-/// Above the readers' own limit, since a trace holds its program and much more.
-const MAX_FILE_BYTES: usize = 256 << 20;
 pub(super) const OPENING: Progress = Progress::Doing("Opening");
 
 impl App {
@@ -30,7 +28,7 @@ impl App {
 
     /// Gives nothing if it was cancelled.
     async fn read_file(self, file: &File, job: &mut Job) -> Option<Result<(), String>> {
-        let (title, text) = (file.name(), files::read(file, MAX_FILE_BYTES).await);
+        let (title, text) = (file.name(), files::read(file, job).await);
         job.breathe(OPENING).await?;
         match text {
             Err(why) => return Some(Err(why)),

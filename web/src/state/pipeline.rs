@@ -112,6 +112,11 @@ async fn replay(
     let checker = Checker::new(&trace.function, trace.machine, &trace.result).map(set_up);
     let outcome = check(checker, CHECKING, job).await?;
     let replay = Replay::checked(trace, outcome)?;
+    // A round's graph is indexed when it is first asked for, which would hold up a seek.
+    for &step in replay.rounds() {
+        breathe(job, CHECKING).await?;
+        replay.at(step).graph();
+    }
     // Drawing comes next, and is long enough by itself.
     breathe(job, CHECKING).await?;
     Ok(replay)

@@ -9,7 +9,7 @@ import { settle } from "../site.js";
  * @param {string} figure
  */
 export function report(measure, figure) {
-  console.log(measure.padEnd(58) + figure);
+  console.log(measure.padEnd(58), figure);
 }
 
 /**

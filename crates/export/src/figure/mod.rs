@@ -12,7 +12,7 @@ use crate::scope::Scope;
 use crate::{Error, Format, Request, Style, View};
 use regscope_core::{Class, Node};
 use regscope_render::flow::Flow;
-use regscope_render::scene::{character_count, elide};
+use regscope_render::text::{character_count, elide};
 use regscope_render::timeline::Timeline;
 use regscope_render::{
     Font, Paint, Point, Rect, Scene, copy_graph, interference, names, pressure_chart,

@@ -10,7 +10,7 @@ use regscope_core::{Loc, Value};
 use regscope_trace::{CopyView, Program};
 
 use crate::names::paint_of;
-use crate::scene::elide;
+use crate::text::elide;
 use crate::{Font, Paint, Point, Scene, Span};
 use arrange::{Arrangement, RADIUS};
 

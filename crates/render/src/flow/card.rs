@@ -5,7 +5,7 @@ use regscope_trace::{Focus, Program, Replay, State, Text, number};
 
 use super::Flow;
 use crate::names::{paint_of, spans};
-use crate::scene::{character_count, elide};
+use crate::text::{character_count, elide};
 use crate::{Font, Paint, Rect, Scene, Span};
 
 const FONT: Font = Font::mono(12.5);

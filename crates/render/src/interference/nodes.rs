@@ -6,7 +6,7 @@ use regscope_trace::NodeStatus;
 use super::Painter;
 use super::layout::NODE_RADIUS;
 use crate::names::paint_of;
-use crate::scene::{character_count, elide};
+use crate::text::{character_count, elide};
 use crate::{Font, Paint, Path, Point, Rect, Span};
 
 const NAME: Font = Font::mono(13.5).centred().bold();

@@ -1,16 +1,11 @@
 //! The bars: each piece in its value's lane, and again in the lane of its register or slot.
 
-use regscope_core::{
-    Constraint, Decision, Id, Loc, Piece, PieceId, Place, Pos, Range, Value, reservations,
-};
+use regscope_core::{Decision, Loc, Piece, PieceId, Place, Pos, Range, Value, reservations};
 
 use super::{Window, changed_values, subjects};
 use crate::names::paint_of;
-use crate::scene::elide;
-use crate::{Font, Paint, Rect, Span};
+use crate::{Paint, Rect};
 
-/// A long bar repeats its name this many rows apart, so that one is always in sight.
-const NAME_EVERY: usize = 10;
 const SHORTEST_BAR: f32 = 9.0;
 
 /// One stretch of a piece with no hole in it.
@@ -39,14 +34,9 @@ impl Window<'_> {
                 x.into_iter().for_each(|x| self.value_bar(bar, x, is_current));
                 self.place_bar(bar, is_current);
             }
-            if let Some(x) = x {
+            if let Some(x) = x.filter(|_| !bars.is_empty()) {
                 bars.iter().for_each(|bar| self.cut(bar, x));
-                self.value_name(
-                    value,
-                    &bars,
-                    x,
-                    subjects.contains(&value) || changed.contains(&value),
-                );
+                self.value_name(value, x, subjects.contains(&value) || changed.contains(&value));
             }
         }
     }
@@ -178,140 +168,5 @@ impl Window<'_> {
             .value(bar.piece.value.0)
             .step(step)
             .tooltip("Split");
-    }
-
-    /// Where a bar from `top` to `bottom` is named: at its top, and then at regular rows.
-    fn name_spots(&self, top: f32, bottom: f32) -> Vec<f32> {
-        let (layout, clearance) = (self.layout, 4.0 * self.layout.row_height());
-        let repeats = self
-            .rows
-            .clone()
-            .filter(|row| row % NAME_EVERY == layout.first_row % NAME_EVERY)
-            .map(|row| layout.row_top(row));
-        let starts_here = top >= self.scene.frame.y;
-        let is_clear = |&y: &f32| {
-            (!starts_here || y > top + clearance) && y > top && y < bottom - clearance / 2.0
-        };
-        starts_here.then_some(top).into_iter().chain(repeats.filter(is_clear)).collect()
-    }
-
-    fn name_inside(&mut self, value: Value, rect: Rect) {
-        let name = &self.state.program().listing.values[value].name;
-        let size = ((rect.width - 3.0) / Font::mono(1.0).width(name.chars().count())).min(12.0);
-        let (x, spans) = (rect.centre().x, || vec![Span::new(name)]);
-        for y in self.name_spots(rect.y, rect.bottom()) {
-            let room = rect.bottom() - y;
-            if size >= 9.0 && room >= 12.0 {
-                self.scene
-                    .spans((x, y + (room / 2.0).min(10.0)), spans(), Font::mono(size).centred())
-                    .fill(Paint::OnColour);
-            } else if room >= 24.0 {
-                let fits = (((room - 5.0) / 6.0) as usize).min(16);
-                self.scene
-                    .spans((x, y + 4.0), elide(spans(), fits), Font::mono(10.0).downwards())
-                    .fill(Paint::OnColour);
-            }
-        }
-    }
-
-    /// In shared lanes the name runs down beside the bar, or appears only when the step is about it.
-    fn value_name(&mut self, value: Value, bars: &[Bar], x: f32, is_subject: bool) {
-        let (layout, name) = (self.layout, &self.state.program().listing.values[value].name);
-        if !layout.value_lanes.is_packed || bars.is_empty() {
-            return;
-        }
-        let beside = x + layout.value_bar_width() / 2.0;
-        let spans = || vec![Span::new(name).value(value.0)];
-        if layout.names_beside_bars() {
-            let span = self.state.replay.span(value);
-            let top = self.y_of_end(span.start.max(self.state.intervals_known_from()));
-            let bottom = self.y_of_end(span.end) + layout.row_height() - 8.0;
-            for y in self.name_spots(top, bottom) {
-                let fits = (((bottom - y) / 6.0) as usize).min(16);
-                let paint = if is_subject { Paint::Ink } else { Paint::Muted };
-                self.scene
-                    .spans((beside + 7.0, y), elide(spans(), fits), Font::mono(10.0).downwards())
-                    .fill(paint);
-            }
-        } else if is_subject && let Some(band) = layout.band(self.state) {
-            let is_main = subjects(self.state).first() == Some(&value);
-            let y = band.y + if is_main { -7.0 } else { band.height + 7.0 };
-            self.tags.push(((x, y).into(), elide(spans(), 18)));
-        }
-    }
-
-    /// A dot wherever an instruction reads a value; hollow if it needs a register there.
-    pub(super) fn uses(&mut self) {
-        let (layout, state) = (self.layout, self.state);
-        let radius = (layout.value_bar_width() / 2.0 - 0.5).clamp(2.5, 4.0);
-        for inst in self.insts().filter(|inst| inst.before() >= state.intervals_known_from()) {
-            for operand in state.program().function.operands(inst).iter().filter(|op| !op.is_def())
-            {
-                let is_live = !state.replay.ranges(operand.value).is_empty();
-                let Some(x) = layout.value_x(operand.value, state).filter(|_| is_live) else {
-                    continue;
-                };
-                let dot = self
-                    .scene
-                    .circle((x, layout.row_centre(inst.index())), radius)
-                    .value(operand.value.0);
-                match operand.constraint {
-                    Constraint::Reg => dot
-                        .fill(Paint::Paper)
-                        .stroke(Paint::Ink, 1.3)
-                        .tooltip("Read from a register"),
-                    _ => dot
-                        .fill(Paint::Ink)
-                        .stroke(Paint::Paper, 1.0)
-                        .tooltip("Read from a register or from memory"),
-                };
-            }
-        }
-        for (at, name) in std::mem::take(&mut self.tags) {
-            self.scene.spans(at, name, Font::mono(12.0).bold().centred()).stroke(Paint::Paper, 4.0);
-        }
-    }
-
-    /// What instructions keep for themselves: a box for a fixed input, a cross for a clobber.
-    pub(super) fn fixed_intervals(&mut self) {
-        let (layout, program) = (self.layout, self.state.program());
-        let known = self.state.intervals_known_from();
-        for inst in self.insts().filter(|inst| inst.before() >= known) {
-            let (top, centre) = (layout.row_top(inst.index()), layout.row_centre(inst.index()));
-            for operand in program.function.operands(inst).iter().filter(|op| !op.is_def()) {
-                let Some(loc) = operand.constraint.fixed().map(Loc::Reg) else { continue };
-                let Some((x, width)) = layout.lane(loc) else { continue };
-                let rect =
-                    Rect::new(x - width / 2.0 + 0.75, top + 1.0, width - 1.5, centre - top - 2.5);
-                let tooltip = format!(
-                    "Fixed: {} must be in {} here",
-                    program.value(operand.value),
-                    program.loc(loc)
-                );
-                self.scene
-                    .rect(rect, 2.0)
-                    .fill(Paint::Paper)
-                    .stroke(paint_of(loc), 1.5)
-                    .value(operand.value.0)
-                    .tooltip(tooltip);
-                let name = elide(
-                    vec![Span::new(&program.listing.values[operand.value].name)],
-                    (width / 5.4) as usize,
-                );
-                self.scene
-                    .spans(rect.centre(), name, Font::mono(9.0).centred())
-                    .fill(paint_of(loc));
-            }
-            for reg in program.function.clobbers(inst).iter() {
-                let Some((x, _)) = layout.lane(Loc::Reg(reg)) else { continue };
-                for lean in [-4.0, 4.0] {
-                    let tooltip = format!("Clobbered: {} loses its content here", program.reg(reg));
-                    self.scene
-                        .line((x - lean, centre), (x + lean, centre + 8.0))
-                        .stroke(Paint::Cost, 1.6)
-                        .tooltip(tooltip);
-                }
-            }
-        }
     }
 }

@@ -6,7 +6,8 @@ use regscope_trace::{State, count};
 use super::Timeline;
 use super::layout::{CODE_FONT, Lanes};
 use crate::names::paint_of;
-use crate::scene::{Item, elide};
+use crate::scene::Item;
+use crate::text::elide;
 use crate::{Font, Paint, Rect, Scene, Span};
 
 pub const HEIGHT: f32 = 58.0;

@@ -8,10 +8,13 @@ mod arrows;
 mod bars;
 mod fault;
 mod header;
+mod labels;
 mod lanes;
 mod layout;
 mod legend;
+mod operands;
 mod places;
+mod positions;
 mod pressure;
 mod rows;
 #[cfg(test)]
@@ -52,6 +55,7 @@ impl Timeline {
         window.fixed_intervals();
         window.bars();
         window.uses();
+        window.tags();
         window.hints();
         window.moves();
         window.fault();

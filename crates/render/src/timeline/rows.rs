@@ -6,7 +6,7 @@ use regscope_trace::{Text, number};
 use super::Window;
 use super::layout::{BRACKET_PITCH, CODE_FONT, DEEPEST_BRACKET};
 use crate::names::spans;
-use crate::scene::{break_line, character_count, elide};
+use crate::text::{break_line, character_count, elide};
 use crate::{Font, Paint, Path, Point, Rect};
 
 const SMALLEST_ONE_LINE: f32 = 11.5;

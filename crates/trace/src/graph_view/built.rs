@@ -32,16 +32,22 @@ impl Adjacency {
         Self { starts, edges }
     }
 
-    /// The far end of each edge at `node`.
-    pub(super) fn others(&self, node: Node, all: &[Interference]) -> impl Iterator<Item = Node> {
-        self.at(node).iter().map(move |&index| match all[index as usize] {
-            Interference(one, other, _) if one == node => other,
-            Interference(one, ..) => one,
-        })
-    }
-
     pub(super) fn at(&self, node: Node) -> &[u32] {
         &self.edges[self.starts[node.index()] as usize..self.starts[node.index() + 1] as usize]
+    }
+}
+
+pub(super) struct NodeSet(Vec<u32>);
+
+impl NodeSet {
+    pub fn new(nodes: usize) -> Self {
+        Self(vec![0; nodes.div_ceil(32)])
+    }
+
+    /// Gives whether it is new.
+    pub fn insert(&mut self, node: Node) -> bool {
+        let (word, bit) = (&mut self.0[node.index() / 32], 1 << (node.index() % 32));
+        std::mem::replace(word, *word | bit) & bit == 0
     }
 }
 

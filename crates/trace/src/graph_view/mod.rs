@@ -6,6 +6,7 @@ mod words;
 
 pub(crate) use built::Adjacency;
 pub use built::GraphBuilder;
+use built::NodeSet;
 
 use crate::{Replay, State};
 use regscope_core::{
@@ -67,6 +68,8 @@ pub struct GraphView<'a> {
     move_statuses: IndexVec<MoveId, MoveStatus>,
     moves_of: Groups<Node, MoveId>,
     adjacency: &'a Adjacency,
+    /// For each node, the one that stands for it in the graph, unless that has been removed.
+    standing: OnceCell<Vec<Option<Node>>>,
     work_lists: OnceCell<WorkLists>,
 }
 
@@ -140,29 +143,13 @@ impl GraphView<'_> {
 
     /// Its neighbours, whether or not they are still in the graph.
     pub fn neighbours(&self, node: Node) -> impl Iterator<Item = Node> {
-        self.neighbours_where(node, |_| true)
-    }
-
-    fn neighbours_where(
-        &self,
-        node: Node,
-        is_wanted: impl Fn(Node) -> bool,
-    ) -> impl Iterator<Item = Node> {
-        let mut seen = Vec::new();
-        // Only merging can make two edges one.
-        let mut is_new = move |other: Node| {
-            if self[node].members.is_empty() && self[other].members.is_empty() {
-                return true;
-            }
-            seen.resize(self.views.len().div_ceil(32), 0_u32);
-            let (word, bit) = (&mut seen[other.index() / 32], 1 << (other.index() % 32));
-            std::mem::replace(word, *word | bit) & bit == 0
-        };
-        let ends = self.members(node).filter(move |_| self.representative(node) == node);
-        let others = ends.flat_map(|end| self.adjacency.others(end, self.edges));
-        others
-            .map(|other| self.representative(other))
-            .filter(move |&it| is_wanted(it) && is_new(it))
+        let mut seen = NodeSet::new(self.views.len());
+        let ends = self.edges_at(node).map(|index| &self.edges[index]).map(move |edge| {
+            let one = self.representative(edge.0);
+            if one == node { self.representative(edge.1) } else { one }
+        });
+        // Merging makes several edges one.
+        ends.filter(move |&other| seen.insert(other))
     }
 
     /// How many edges it has, before merging makes any of them one.
@@ -213,21 +200,34 @@ impl GraphView<'_> {
     }
 
     /// Its neighbours that are still in the graph, counting registers that it could be given.
-    fn rivals(&self, node: Node) -> impl Iterator<Item = Node> {
-        let colours = self.colours(node);
-        self.neighbours_where(node, move |other| match other.reg() {
-            Some(reg) => colours.contains(reg),
-            None => self[other].status == NodeStatus::Present,
-        })
-    }
-
     pub fn degree(&self, node: Node) -> usize {
-        self.rivals(node).count()
+        self.degree_up_to(node, usize::MAX)
     }
 
     pub fn is_significant(&self, node: Node) -> bool {
         let k = self.colours(node).len();
-        self.edge_count(node) >= k && self.rivals(node).take(k).count() == k
+        self.degree_up_to(node, k) >= k
+    }
+
+    /// The work lists ask this of every node at each step, so it is written for speed.
+    fn degree_up_to(&self, node: Node, most: usize) -> usize {
+        let is_in = |it: &Node| it.reg().is_some() || self[*it].status == NodeStatus::Present;
+        let standing = || self.views.ids().map(|it| Some(self.representative(it)).filter(is_in));
+        let standing: &[_] = self.standing.get_or_init(|| standing().collect());
+        let (colours, mut seen, mut degree) = (self.colours(node), NodeSet::new(standing.len()), 0);
+        for member in self.members(node).filter(|_| self.representative(node) == node) {
+            for &index in self.adjacency.at(member) {
+                let Interference(one, other, _) = self.edges[index as usize];
+                let far = if one.0 == member.0 { other.0 } else { one.0 };
+                let Some(far) = standing[far as usize] else { continue };
+                let counts = far.reg().is_none_or(|reg| colours.contains(reg)) && seen.insert(far);
+                degree += usize::from(counts);
+                if degree >= most {
+                    return degree;
+                }
+            }
+        }
+        degree
     }
 
     pub(crate) fn work_lists(&self) -> &WorkLists {

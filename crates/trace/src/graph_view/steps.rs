@@ -48,6 +48,7 @@ impl<'a> GraphView<'a> {
                 ends.enumerate().map(|(n, end)| (end, MoveId::new(n / 2))),
             ),
             adjacency,
+            standing: Default::default(),
             work_lists: Default::default(),
             views,
         })
