@@ -2,6 +2,7 @@
 //!
 //! A decision is plain data: what was decided, by which rule, and among which candidates.
 
+use crate::sort::Arrange;
 use crate::{
     Block, ColouringStep, CopyRule, Edit, Link, Loc, LocalStep, Loop, Move, Piece, PieceId, Point,
     PolettoStep, Range, ScanDecision, StorePlan, TieStep, Value,
@@ -100,7 +101,7 @@ impl Observer for Recorder {
     fn decided(&mut self, decision: impl FnOnce() -> Decision) {
         // Only the last change to each piece matters.
         self.changes.reverse();
-        self.changes.sort_by_key(|&(id, _)| id);
+        self.changes.arrange_by_key(|&(id, _)| id);
         self.changes.dedup_by_key(|&mut (id, _)| id);
         self.events.push(Event { decision: decision(), changes: self.changes.to_vec() });
         self.changes.clear();

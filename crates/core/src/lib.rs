@@ -77,6 +77,7 @@ mod pieces;
 mod poletto;
 mod position;
 mod resolve;
+mod sort;
 mod spilling;
 mod stored;
 mod two_address;
@@ -108,6 +109,8 @@ pub use pieces::{Piece, Pieces, Place};
 pub use poletto::{PolettoAction, PolettoStep};
 pub use position::{Pos, Range, range_at};
 pub use resolve::{CopyRule, Move, ParallelCopy, StorePlan, StorePolicy};
+#[doc(hidden)]
+pub use sort::Arrange;
 pub use two_address::{
     Attempt, Draft, Ending, Form, Properties, Reason, Rewritten, TieStep, Transformation,
     TwoAddress,

@@ -5,6 +5,7 @@
 //! starts again. Each restart sets aside at least one more, so the scans end.
 
 use crate::analysis::Facts;
+use crate::sort::Arrange;
 use crate::spilling::{self, Loan};
 use crate::{
     Choice, Decision, Error, Observer, PerReg, Pieces, Place, Range, Refusal, Reg, RegSet, Value,
@@ -60,7 +61,7 @@ impl Poletto {
             !intervals.ranges(value).is_empty() && function.values()[value].pinned().is_none()
         };
         let mut values: Vec<_> = function.values().ids().filter(is_scanned).collect();
-        values.sort_by_key(|&value| intervals.span(value).start);
+        values.arrange_by_key(|&value| intervals.span(value).start);
         *self = Self { intervals: values, ..Self::default() };
     }
 
@@ -184,7 +185,7 @@ impl Poletto {
                     self.restart(needed, pieces, observer);
                     return Ok(());
                 }
-                loans.sort_unstable_by_key(|loan| (loan.value, loan.range.start));
+                loans.arrange_by_key(|loan| (loan.value, loan.range.start));
                 self.spilled.reverse();
                 none.insert(loans)
             }

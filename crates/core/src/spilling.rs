@@ -6,6 +6,7 @@
 
 use crate::analysis::Facts;
 use crate::position::range_at;
+use crate::sort::Arrange;
 use crate::{Decision, Error, IndexVec, Observer, Pieces, Place, Point, Range, Reg, RegSet, Value};
 
 /// How often each value is guessed to be read or written: ten times for each loop around.
@@ -86,7 +87,7 @@ pub(crate) fn lend(
         wanted.extend(temporaries(facts, value).map(allowed));
     }
     // Within an instruction, whoever has least to choose from goes first.
-    wanted.sort_by_key(|&(_, range, allowed)| (range.start.inst(), allowed.len()));
+    wanted.arrange_by_key(|&(_, range, allowed)| (range.start.inst(), allowed.len()));
     let mut loans: Vec<Loan> = Vec::with_capacity(wanted.len());
     for (value, range, allowed) in wanted {
         let inst = range.start.inst();

@@ -7,7 +7,9 @@
 use std::collections::HashMap;
 
 use regscope_core as core;
-use regscope_core::{Class, Constraint, IndexVec, Reg, RegSet, Value, ValueInfo, ValueKind};
+use regscope_core::{
+    Arrange, Class, Constraint, IndexVec, Reg, RegSet, Value, ValueInfo, ValueKind,
+};
 
 use crate::{BlockId, Diagnostic, Function, Inst, Module, Op, Operand, Span, Type, Var};
 
@@ -124,7 +126,7 @@ impl<'a, K> Lowering<'a, K> {
             phi_inputs: HashMap::new(),
         };
         let mut params = source.params.clone();
-        params.sort_unstable();
+        params.arrange();
         lowering.undefined.retain(|var| params.binary_search(var).is_err());
         for (var, constant) in (0..).map(Var).zip(constants(source, &lowering.undefined)) {
             let ty = source.variable(var).ty;

@@ -5,7 +5,7 @@
 
 use crate::text::{count, say};
 use crate::{Program, Text};
-use regscope_core::{Allocation, Block, Edge, Edit, EditKind, Figures, Inst, Loc, Point};
+use regscope_core::{Allocation, Arrange, Block, Edge, Edit, EditKind, Figures, Inst, Loc, Point};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Origin {
@@ -132,7 +132,7 @@ impl Writer<'_> {
         self.push(Origin::Inst(inst), code, comment.unwrap_or_default());
         let block = function.block_of(inst);
         if inst == function.terminator(block) {
-            mentioned.sort_unstable();
+            mentioned.arrange();
             for edge in function.outgoing(block) {
                 match (self.needs_own_block(edge), mentioned.binary_search(&edge).is_ok()) {
                     (true, true) => self.own_blocks.push(edge),

@@ -1,7 +1,7 @@
 //! A parallel copy part-way through: its moves, and what each place holds after each instruction.
 
 use crate::State;
-use regscope_core::{CopyRule, Decision, Edit, Loc, Move, Point, Value};
+use regscope_core::{Arrange, CopyRule, Decision, Edit, Loc, Move, Point, Value};
 use std::collections::HashMap;
 
 /// A copy with more places than this is shown near its current instruction only.
@@ -79,7 +79,7 @@ impl<'a> State<'a> {
             first_places(moves.iter().flat_map(plain).chain(so_far).collect(), most_places)
         } else {
             let mut order: Vec<_> = (0..edits.len()).collect();
-            order.sort_by_key(|&index| (index + 1).abs_diff(emitted));
+            order.arrange_by_key(|&index| (index + 1).abs_diff(emitted));
             first_places(order.into_iter().flat_map(|n| touched(&edits[n])).collect(), most_places)
         };
         let mut settled = self.settled_phis(point);
@@ -146,6 +146,6 @@ pub(crate) fn first_places(all: Vec<Loc>, most: usize) -> Vec<Loc> {
             places.push(place);
         }
     }
-    places.sort_unstable();
+    places.arrange();
     places
 }

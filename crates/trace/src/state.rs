@@ -3,8 +3,8 @@
 use crate::text::say;
 use crate::{LandmarkKind, Phase, Program, Replay, RunKind, Text};
 use regscope_core::{
-    Block, Decision, Edit, Event, Id, LinkOutcome, Loc, Piece, PieceId, Pieces, Place, Point,
-    PolettoStep, Pos, ScanLists, Value, range_at,
+    Arrange, Block, Decision, Edit, Event, Id, LinkOutcome, Loc, Piece, PieceId, Pieces, Place,
+    Point, PolettoStep, Pos, ScanLists, Value, range_at,
 };
 
 #[derive(Clone, Copy)]
@@ -235,7 +235,7 @@ impl<'a> State<'a> {
 
 pub(crate) fn sorted(values: impl Iterator<Item = Value>) -> Vec<Value> {
     let mut values: Vec<_> = values.collect();
-    values.sort_unstable();
+    values.arrange();
     values.dedup();
     values
 }

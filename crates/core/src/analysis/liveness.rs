@@ -10,6 +10,7 @@
 
 use super::Mentions;
 use super::stale_blocks::StaleBlocks;
+use crate::sort::Arrange;
 use crate::{Block, Decision, Function, IndexVec, Observer, Pos, Value};
 
 type Bits = u128;
@@ -112,7 +113,7 @@ impl Liveness {
             if added != 0 || self.batch == 0 {
                 observer.decided(|| {
                     let mut added: Vec<_> = members(mentions, self.batch, added).collect();
-                    added.sort_unstable();
+                    added.arrange();
                     Decision::LiveIn { block, pass: self.stale.pass, added }
                 });
                 return true;

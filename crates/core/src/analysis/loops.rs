@@ -6,6 +6,7 @@
 //! allocation depends on them for being correct.
 
 use crate::index::Span;
+use crate::sort::Arrange;
 use crate::{Block, Edge, Function, Id, IndexVec, LoopId, Point, Pos, Range};
 use serde::{Deserialize, Serialize};
 
@@ -112,13 +113,13 @@ impl Loops {
         self.number_blocks(function);
         self.collapsed_into.clear();
         self.collapsed_into.extend(function.blocks());
-        self.headers.sort_unstable();
+        self.headers.arrange();
         self.headers.dedup();
         while let Some((_, header)) = self.headers.pop() {
             self.push_predecessors(function, header, header);
             self.collect_body(function, header);
         }
-        self.scattered.sort_unstable_by_key(|it| it.extent.start);
+        self.scattered.arrange_by_key(|it| it.extent.start);
         for id in self.loops.ids().rev() {
             self.loops[id].depth = self.loops[id].parent.map_or(1, |up| self.loops[up].depth + 1);
         }
@@ -194,7 +195,7 @@ impl Loops {
 
     fn note_scattered(&mut self, function: &Function, header: Block, extent: Range) {
         let first = self.runs.len();
-        self.body.sort_unstable();
+        self.body.arrange();
         self.runs.extend(self.body.chunk_by(|a, b| a.0 + 1 == b.0).map(|run| Range {
             start: function.extent(run[0]).start,
             end: function.extent(run[run.len() - 1]).end,

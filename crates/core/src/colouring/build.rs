@@ -6,6 +6,7 @@
 use super::graph::{Graph, Vertex};
 use super::{ColouringStep, GraphMove, GraphNode, Interference};
 use crate::analysis::Facts;
+use crate::sort::Arrange;
 use crate::{
     Block, Class, Constraint, Error, Function, Id, IndexVec, Inst, Node, Pieces, Place, Point, Pos,
     Range, Reg, RegSet, Value, reservations,
@@ -98,7 +99,7 @@ impl Builder {
             (vertex.is_temporary, vertex.cost) = (is_temporary, costs[value]);
             vertex.colours = machine.allocatable.of_class(info.class);
         }
-        self.starts.sort_unstable_by_key(|live| std::cmp::Reverse((live.range.start, live.node)));
+        self.starts.arrange_by_unique_key(|live| std::cmp::Reverse((live.range.start, live.node)));
     }
 
     /// Deals with one instruction or one node. Gives `false` once the graph is whole.
@@ -120,7 +121,7 @@ impl Builder {
         self.graph.settle(node);
         if let Some(found) = &mut self.found {
             let mut edges = std::mem::take(&mut found[node]);
-            edges.sort_by_key(|edge| edge.0.max(edge.1));
+            edges.arrange_by_key(|edge| edge.0.max(edge.1));
             edges.dedup_by_key(|edge| edge.0.max(edge.1));
             self.edges.append(&mut edges);
         }
@@ -182,7 +183,7 @@ impl Builder {
         let mut started = self.starts.split_off(self.starts.len() - starting);
         // What is merely live on entry to a block must be there for the block's phis to meet.
         started.reverse();
-        started.sort_by_key(|new| new.is_written);
+        started.arrange_by_key(|new| new.is_written);
         for new in started {
             let live = &mut all[facts.function.values()[new.value].class as usize];
             if new.is_written {

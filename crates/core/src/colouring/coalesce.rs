@@ -6,6 +6,7 @@
 use super::graph::Graph;
 use super::ranking::{ABSENT, Ranking};
 use super::{Colouring, ColouringStep, Verdict};
+use crate::sort::Arrange;
 use crate::{Id, IndexVec, MoveId, Node, Observer, Pieces, Place, Reg};
 
 #[derive(Clone, Debug, Default)]
@@ -63,7 +64,7 @@ impl Colouring {
         observer: &mut impl Observer,
     ) -> ColouringStep {
         let mut ends = self.graph.ends(tested);
-        ends.sort_by_key(|&end| {
+        ends.arrange_by_key(|&end| {
             (end.reg().is_none(), std::cmp::Reverse(self.graph[end].members.len()), end)
         });
         let [kept, gone] = ends;

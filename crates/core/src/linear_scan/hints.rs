@@ -6,6 +6,7 @@
 
 use crate::analysis::{Facts, Intervals};
 use crate::position::range_at;
+use crate::sort::Arrange;
 use crate::{Constraint, Decision, Function, IndexVec, Inst, Observer, Operand, Range, Reg, Value};
 use serde::{Deserialize, Serialize};
 
@@ -191,7 +192,7 @@ impl Hints {
     #[inline]
     fn break_ties(&self, intervals: &Intervals, together: &mut [Value]) {
         if together.len() > 1 {
-            together.sort_unstable_by_key(|&value| {
+            together.arrange_by_unique_key(|&value| {
                 let span = intervals.span(value);
                 std::cmp::Reverse((span.start, self.of[value].target.is_none(), span.end, value))
             });

@@ -5,7 +5,7 @@
 //! Pieces that are over are simply dropped.
 
 use crate::analysis::Intervals;
-
+use crate::sort::Arrange;
 use crate::{IndexVec, Inst, PerReg, Piece, PieceId, Pieces, Pos, Range, Reg, RegSet, Value};
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
@@ -201,7 +201,7 @@ impl WorkLists {
     pub fn snapshot(&self) -> ScanLists {
         fn sorted(pieces: impl Iterator<Item = PieceId>) -> Vec<PieceId> {
             let mut pieces: Vec<_> = pieces.collect();
-            pieces.sort_unstable();
+            pieces.arrange();
             pieces
         }
         let tails = self.tails.iter().map(|&Reverse((_, tail))| tail);

@@ -5,6 +5,7 @@
 
 use super::{Local, LocalAction};
 use crate::analysis::Facts;
+use crate::sort::Arrange;
 use crate::{Choice, Class, Error, Observer, Pieces, Place, Refusal, RegSet, Value, spilling};
 
 const REPORTED_CANDIDATES: usize = 8;
@@ -34,7 +35,7 @@ impl Pinning {
         let mentions = spilling::weighted_mentions(facts);
         let mut candidates: Vec<_> =
             unnamed().filter(crosses_blocks).map(|v| (v, mentions[v])).collect();
-        candidates.sort_unstable_by_key(|&(value, count)| (count, std::cmp::Reverse(value)));
+        candidates.arrange_by_key(|&(value, count)| (count, std::cmp::Reverse(value)));
         Ok(Self { spare: spare.collect(), candidates })
     }
 }

@@ -3,6 +3,7 @@
 use super::transfers::Transfers;
 use super::{CopyRule, Move, ParallelCopy, Placement};
 use crate::analysis::Facts;
+use crate::sort::Arrange;
 use crate::{
     Allocation, Choice, Decision, Id, Loc, Observer, PerReg, Pieces, Point, Pos, Refusal, RegSet,
     Value, reservations,
@@ -90,9 +91,9 @@ impl Copies {
 /// Keeps one move to each place, and one kind of value from each. The checker will notice the loss.
 #[cold]
 fn drop_clashes(moves: &mut Vec<Move>) {
-    moves.sort_by_key(|wanted| wanted.to);
+    moves.arrange_by_key(|wanted| wanted.to);
     moves.dedup_by_key(|wanted| wanted.to);
-    moves.sort_by_key(|wanted| wanted.from);
+    moves.arrange_by_key(|wanted| wanted.from);
     let kind = |wanted: &Move| (wanted.info.class, wanted.info.size);
     moves.dedup_by(|a, b| a.from == b.from && a.from != Loc::Constant && kind(a) != kind(b));
 }

@@ -2,6 +2,7 @@
 
 use crate::analysis::Facts;
 use crate::index::Span;
+use crate::sort::Arrange;
 use crate::{IndexVec, Loc, Piece, Pieces, Place, Pos, Value};
 
 #[derive(Clone, Copy, Debug)]
@@ -118,6 +119,6 @@ impl Placement {
 fn list_values<'a>(values: &mut Vec<Value>, pieces: impl Iterator<Item = &'a Piece>) {
     values.clear();
     values.extend(pieces.map(|piece| piece.value));
-    values.sort_unstable();
+    values.arrange();
     values.dedup();
 }

@@ -8,6 +8,7 @@
 use super::Placement;
 use super::families::Families;
 use crate::analysis::Facts;
+use crate::sort::Arrange;
 use crate::{Allocation, Constraint, Decision, Function, Loc, Observer, Pos, Slot, Value};
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
@@ -35,7 +36,7 @@ impl Slots {
         allocation.spilled.extend(placement.in_memory.iter().filter(is_variable));
         self.pending.clone_from(&allocation.spilled);
         self.families.find(facts, &allocation.spilled);
-        self.pending.sort_unstable_by_key(|&v| Reverse((facts.intervals.span(v).start, v)));
+        self.pending.arrange_by_unique_key(|&v| Reverse((facts.intervals.span(v).start, v)));
         self.in_use.iter_mut().for_each(BinaryHeap::clear);
     }
 

@@ -6,6 +6,7 @@
 use super::demands::{arrived_in, meet_demands};
 use super::{Move, Placement};
 use crate::analysis::Facts;
+use crate::sort::Arrange;
 use crate::{Block, Edge, Groups, Inst, Loc, Piece, Place, Point, Reg, Value, range_at};
 use std::cmp::Reverse;
 
@@ -52,10 +53,10 @@ impl Transfers {
                 self.schedule_part(facts, part);
             }
         }
-        self.scheduled.sort_unstable_by_key(|&(inst, value, to)| {
+        self.scheduled.arrange_by_unique_key(|&(inst, value, to)| {
             Reverse(u64::from(inst.0) << 33 | u64::from(value.0) << 1 | u64::from(to.is_some()))
         });
-        self.edge_stores.sort_unstable_by_key(|&entry| Reverse(entry));
+        self.edge_stores.arrange_by_unique_key(|&entry| Reverse(entry));
         self.entering.fill(facts.function.blocks().len(), &self.found_entering);
         (self.demanded_done, self.next_edge) = (0, 0);
     }

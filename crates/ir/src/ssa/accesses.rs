@@ -2,6 +2,7 @@
 
 use super::dominators::Dominators;
 use crate::{BlockId, Function, Var};
+use regscope_core::Arrange;
 
 #[derive(Clone, Copy)]
 pub(super) struct Access {
@@ -36,7 +37,7 @@ pub(super) fn accesses(function: &Function, dominators: &Dominators) -> Vec<Acce
         }
         read_by_phis[block.index()].iter().for_each(|var| note(*var, false));
     }
-    accesses.sort_by_key(|access| access.var);
+    accesses.arrange_by_key(|access| access.var);
     accesses
 }
 

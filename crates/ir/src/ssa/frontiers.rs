@@ -9,6 +9,7 @@ use std::ops::Range;
 
 use super::dominators::Dominators;
 use crate::{BlockId, Function};
+use regscope_core::Arrange;
 
 const HIDDEN: u32 = u32::MAX;
 
@@ -35,7 +36,7 @@ impl<'a> Frontiers<'a> {
             first_edge.push(joins.len());
         }
         let mut unrevealed: Vec<usize> = (0..joins.len()).collect();
-        unrevealed.sort_by_key(|edge| dominators.depth(joins[*edge]));
+        unrevealed.arrange_by_key(|edge| dominators.depth(joins[*edge]));
         let least_depth = vec![HIDDEN; 2 * joins.len().next_power_of_two()];
         Frontiers { dominators, joins, first_edge, least_depth, unrevealed }
     }

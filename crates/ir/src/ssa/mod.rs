@@ -17,6 +17,7 @@ use crate::{BlockId, Diagnostic, Function, Operand, Phi, Span, Var, check_instru
 use accesses::{Access, accesses, enclosing_block};
 use dominators::Dominators;
 use frontiers::Frontiers;
+use regscope_core::Arrange;
 
 /// The first assignment of `x` keeps its variable, and later ones become `x.1`, `x.2` and so on,
 /// each with its [`origin`](crate::Variable::origin). If no assignment can reach a read of `x`,
@@ -99,7 +100,7 @@ fn phi_places(
         .map(|own| (enclosing_block(own, dominators).unwrap_or(BlockId::ENTRY), own))
         .filter(|(top, own)| own.iter().any(|access| access.assigns && access.block != *top))
         .collect();
-    variables.sort_by_key(|(top, _)| Reverse(dominators.depth(*top)));
+    variables.arrange_by_key(|(top, _)| Reverse(dominators.depth(*top)));
 
     let mut frontiers = Frontiers::new(function, dominators);
     let (edges, mut places, mut inputs) = (function.incoming_edge_counts(), Vec::new(), 0);
@@ -116,8 +117,8 @@ fn phi_places(
     }
     let phis_of = |block| function.block(block).phis.iter().map(move |phi| (block, phi.dest));
     let mut in_source: Vec<_> = function.block_ids().flat_map(phis_of).collect();
-    in_source.sort_unstable();
-    places.sort_unstable();
+    in_source.arrange();
+    places.arrange();
     places.dedup();
     places.retain(|place| in_source.binary_search(place).is_err());
     Ok(places)

@@ -5,6 +5,8 @@
 
 use std::f32::consts::{PI, TAU};
 
+use regscope_core::Arrange;
+
 use crate::geometry::{Path, Point, Rect};
 
 pub const RADIUS: f32 = 27.0;
@@ -129,13 +131,13 @@ fn groups(sources: &[Option<usize>]) -> Vec<Vec<usize>> {
         while let Some(member) = stack.pop() {
             if !std::mem::replace(&mut placed[member], true) {
                 members.push(member);
-                targets[member].sort_by_cached_key(|&target| !climbed[target]);
+                targets[member].arrange_by_key(|&target| !climbed[target]);
                 stack.extend(&targets[member]);
             }
         }
         groups.push(members);
     }
-    groups.sort_by_cached_key(|members| std::cmp::Reverse(members.len()));
+    groups.arrange_by_key(|members| std::cmp::Reverse(members.len()));
     groups
 }
 

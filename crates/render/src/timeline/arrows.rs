@@ -1,7 +1,7 @@
 //! The arrows: hints between values, and moves between registers and slots.
 
 use regscope_core::{
-    Decision, Edit, EditKind, HintOutcome, Loc, Move, Place, Point, Value, range_at,
+    Arrange, Decision, Edit, EditKind, HintOutcome, Loc, Move, Place, Point, Value, range_at,
 };
 use regscope_trace::{Hint, Phase};
 
@@ -109,8 +109,8 @@ impl Window<'_> {
         arrows.extend(self.announced());
         // Arrows to the right bow upwards, so they go above those to the left.
         let goes_left = |arrow: &Arrow| arrow.edit.to < arrow.edit.from;
-        arrows.sort_by_cached_key(goes_left);
-        arrows.sort_by_cached_key(|arrow| rank(arrow.y));
+        arrows.arrange_by_key(goes_left);
+        arrows.arrange_by_key(|arrow| rank(arrow.y));
         for together in arrows.chunk_by(|a, b| a.y == b.y) {
             let spread = (layout.row_height() * 0.7 / together.len() as f32).min(6.0);
             let is_current = |arrow: &Arrow| arrow.step == state.step;
@@ -149,7 +149,7 @@ impl Window<'_> {
                 p.span.end >= self.positions.start && p.span.start <= self.positions.end
             })
             .collect();
-        pieces.sort_by_cached_key(|(_, piece)| piece.span.start);
+        pieces.arrange_by_key(|(_, piece)| piece.span.start);
         let between = |pair: &[(_, regscope_core::Piece)]| {
             let [(_, before), (id, after)] = *pair else { return None };
             let at = after.span.start;

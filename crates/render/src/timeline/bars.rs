@@ -1,6 +1,8 @@
 //! The bars: each piece in its value's lane, and again in the lane of its register or slot.
 
-use regscope_core::{Decision, Loc, Piece, PieceId, Place, Pos, Range, Value, reservations};
+use regscope_core::{
+    Arrange, Decision, Loc, Piece, PieceId, Place, Pos, Range, Value, reservations,
+};
 
 use super::{Window, changed_values, subjects};
 use crate::names::paint_of;
@@ -59,7 +61,7 @@ impl Window<'_> {
                 bars.extend((part.start < part.end).then_some(Bar { id, piece, range, part }));
             }
         }
-        bars.sort_by_cached_key(|bar| bar.part.start);
+        bars.arrange_by_key(|bar| bar.part.start);
         bars
     }
 

@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
-use regscope_core::{IndexVec, Value};
+use regscope_core::{Arrange, IndexVec, Value};
 use regscope_trace::Replay;
 
 /// Up to this many values, each has a lane to itself, with its name on top.
@@ -25,7 +25,7 @@ pub(super) struct ValueLanes {
 impl ValueLanes {
     pub fn new(replay: &Replay, mut live: Vec<Value>, most_lanes: usize) -> Self {
         let values = replay.program().function.values();
-        live.sort_by_cached_key(|&value| replay.ranges(value)[0].start);
+        live.arrange_by_key(|&value| replay.ranges(value)[0].start);
         let empty = |is_packed| Self {
             lane_of: IndexVec::filled(values.len(), None),
             count: 0,

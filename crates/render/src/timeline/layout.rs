@@ -1,6 +1,6 @@
 //! Chooses the columns, and how wide they are.
 
-use regscope_core::{Class, Id, Inst, Loc, Range, Reg, Value};
+use regscope_core::{Arrange, Class, Id, Inst, Loc, Range, Reg, Value};
 use regscope_trace::{Replay, State};
 
 use super::lanes::ValueLanes;
@@ -148,7 +148,7 @@ impl Timeline {
         let mut lengths: Vec<_> = sample
             .map(|inst| replay.program().line(inst).to_string().chars().count() + 2)
             .collect();
-        lengths.sort_unstable();
+        lengths.arrange();
         let (usual, longest) = (
             lengths[lengths.len() * 4 / 5].clamp(16, widest_usual),
             lengths[lengths.len() - 1].clamp(16, 52),

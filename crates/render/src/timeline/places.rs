@@ -1,6 +1,6 @@
 //! Which registers and slots get a lane, going by the steps that are known.
 
-use regscope_core::{Class, Id, Loc, Place, Reg, RegSet, Value, reservations};
+use regscope_core::{Arrange, Class, Id, Loc, Place, Reg, RegSet, Value, reservations};
 use regscope_trace::State;
 
 /// The homes of `values`, and any slot that code inserted in `rows` parks a register in; and
@@ -20,7 +20,7 @@ pub(super) fn stack_to_show(
     });
     let written = edits.clone().map(|edit| edit.to).filter(|to| matches!(to, Loc::Slot(_)));
     let mut slots: Vec<_> = written.chain(homes).collect();
-    slots.sort_unstable();
+    slots.arrange();
     slots.dedup();
     let mut ends = edits.flat_map(|edit| [edit.from, edit.to]);
     let is_argument = |loc| matches!(loc, Loc::Incoming(_) | Loc::Outgoing(_));

@@ -3,7 +3,7 @@
 use super::{Explanation, WorkList, count};
 use crate::text::say;
 use crate::{State, Text};
-use regscope_core::{Algorithm, Block, Link, LinkCause, LinkOutcome, Loop, Range, Value};
+use regscope_core::{Algorithm, Arrange, Block, Link, LinkCause, LinkOutcome, Loop, Range, Value};
 
 const LIVENESS: &[&str] = &[
     "find the loops",
@@ -32,7 +32,7 @@ impl State<'_> {
                 .saying([sentence]);
         }
         let mut headers: Vec<_> = loops.iter().map(|found| found.header).collect();
-        headers.sort_unstable();
+        headers.arrange();
         let headers = Text::list(headers.into_iter().map(|header| program.block_in_words(header)));
         Explanation::new("Loops", say!("Found {}", count(loops.len(), "loop")), LIVENESS, 0).saying([
             say!("Control comes back to {}.", headers),
@@ -60,7 +60,7 @@ impl State<'_> {
             function.outgoing(block).flat_map(|edge| function.phi_inputs(edge).iter().copied());
         let mut read: Vec<_> =
             operands.filter(|op| !op.is_def()).map(|op| op.value).chain(inputs).collect();
-        read.sort_unstable();
+        read.arrange();
         let (used, passing): (Vec<_>, Vec<_>) =
             added.iter().partition(|v| read.binary_search(v).is_ok());
         let mut sentences = Vec::new();

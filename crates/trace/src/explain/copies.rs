@@ -3,7 +3,9 @@
 use super::{Explanation, count};
 use crate::text::say;
 use crate::{State, Text};
-use regscope_core::{Constraint, CopyRule, Edit, EditKind, Id, Inst, Loc, Move, Point, Value};
+use regscope_core::{
+    Arrange, Constraint, CopyRule, Edit, EditKind, Id, Inst, Loc, Move, Point, Value,
+};
 use std::collections::HashMap;
 
 const PARALLEL_COPY: &[&str] = &[
@@ -236,7 +238,7 @@ fn find_cycle(moves: &[Move]) -> Vec<Move> {
         }
         if let Some(first) = path.iter().position(|member| member.to == place) {
             let mut cycle = path.split_off(first);
-            cycle.sort_by_cached_key(|member| member.from);
+            cycle.arrange_by_key(|member| member.from);
             return cycle;
         }
     }

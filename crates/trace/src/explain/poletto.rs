@@ -3,7 +3,7 @@
 use super::{Explanation, Table, WorkList, row};
 use crate::text::say;
 use crate::{State, Text};
-use regscope_core::{PolettoAction, PolettoStep, Reg, RegSet, Value};
+use regscope_core::{Arrange, PolettoAction, PolettoStep, Reg, RegSet, Value};
 
 pub(super) const POLETTO: &[&str] = &[
     "for i, by increasing start:",
@@ -41,7 +41,7 @@ impl State<'_> {
             .map(|&(_, v)| v)
             .collect();
         now_active.extend((action != PolettoAction::Spill).then_some(value));
-        now_active.sort_by_cached_key(|&value| self.replay.span(value).end);
+        now_active.arrange_by_key(|&value| self.replay.span(value).end);
         Explanation {
             candidates: Some(self.poletto_table(value, active, usable, action)),
             lists: vec![WorkList::new("active", &now_active, |&value| program.value(value))],

@@ -3,7 +3,9 @@
 use super::{Row, Table, WorkList};
 use crate::text::say;
 use crate::{State, Text};
-use regscope_core::{Action, Candidate, Obstacle, PieceId, Pos, Reg, ScanDecision, range_at};
+use regscope_core::{
+    Action, Arrange, Candidate, Obstacle, PieceId, Pos, Reg, ScanDecision, range_at,
+};
 
 impl State<'_> {
     /// The pieces that are in a register at `pos`.
@@ -68,13 +70,13 @@ impl State<'_> {
 
     pub(super) fn scan_work_lists(self) -> Vec<WorkList> {
         let mut lists = self.scan_lists().unwrap_or_default();
-        lists.active.sort_by_cached_key(|&id| self.piece(id).place.reg());
+        lists.active.arrange_by_key(|&id| self.piece(id).place.reg());
         let turn = |&id: &PieceId| self.next_change(id);
         let shown = super::LONGEST_LIST.min(lists.unhandled.len());
         if lists.unhandled.len() > shown {
             lists.unhandled.select_nth_unstable_by_key(shown, turn);
         }
-        lists.unhandled[..shown].sort_by_cached_key(turn);
+        lists.unhandled[..shown].arrange_by_key(turn);
         [("active", lists.active), ("inactive", lists.inactive), ("unhandled", lists.unhandled)]
             .map(|(name, pieces)| WorkList::new(name, &pieces, |&id| self.piece_name(id)))
             .into()

@@ -4,8 +4,8 @@ use super::{Answer, MOST_ANSWERS, Question, no_need_to_spill};
 use crate::text::{count, say};
 use crate::{State, Text};
 use regscope_core::{
-    Choice, Grant, Held, LocalAction, LocalStep, Pieces, PolettoAction, PolettoStep, Reg, Value,
-    Victim,
+    Arrange, Choice, Grant, Held, LocalAction, LocalStep, Pieces, PolettoAction, PolettoStep, Reg,
+    Value, Victim,
 };
 
 impl State<'_> {
@@ -56,7 +56,7 @@ impl State<'_> {
         let choice = |value| Choice::Next(Pieces::first(value));
         // They are stored best first, which is not the order to ask in.
         let mut offered = candidates[..candidates.len().min(MOST_ANSWERS)].to_vec();
-        offered.sort_unstable();
+        offered.arrange();
         let answer = |(value, mentions): (Value, u64)| {
             let name = || self.program().value(value);
             let why = "{} is mentioned {}, counting ten for each loop around. Another has more.";

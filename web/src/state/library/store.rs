@@ -5,6 +5,7 @@
 use wasm_bindgen::prelude::wasm_bindgen;
 
 use super::{Program, storage};
+use regscope_core::Arrange;
 
 pub const DRAFT: &str = "regscope.draft.";
 /// Holds the key of what was opened last.
@@ -54,7 +55,7 @@ impl Store {
         let mut keys = storage::keys();
         keys.extend(self.refused.iter().map(|(key, _)| key.clone()));
         keys.retain(|key| key.starts_with(DRAFT));
-        keys.sort_unstable();
+        keys.arrange();
         keys.dedup();
         keys
     }

@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use leptos::prelude::*;
+use regscope_core::Arrange;
 use regscope_formats::{Language, Style, highlight};
 use regscope_ir::Diagnostic;
 
@@ -74,7 +75,7 @@ fn tokens(line: &str, language: Language, fault: Option<Range<usize>>) -> Vec<An
     let styles = highlight(&line[..line.floor_char_boundary(COLOURED_BYTES)], language);
     let mut cuts = vec![0, fault.start, fault.end, line.len()];
     cuts.extend(styles.iter().flat_map(|(span, _)| [span.start as usize, span.end as usize]));
-    cuts.sort_unstable();
+    cuts.arrange();
     cuts.dedup();
     let token = |cut: &[usize]| {
         let style = styles.iter().find(|(span, _)| span.range().contains(&cut[0]));
