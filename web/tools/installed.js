@@ -1,4 +1,4 @@
-// Runs an installed `regscope serve` in its own folder, and uses the page in Chromium.
+// Runs the `serve` of an installed regscope, or of xtask, in its own folder, and uses the page in Chromium.
 
 import assert from "node:assert/strict";
 import { spawn, spawnSync } from "node:child_process";
@@ -52,7 +52,10 @@ try {
   const [said] = await Promise.race([once(server.stdout, "data"), once(server, "exit")]);
   const [url, port] = /http:\/\/127\.0\.0\.1:(\d+)\//.exec(String(said)) ?? [];
   assert.ok(url && port, "regscope serve gave no address");
-  const second = spawnSync(program, ["serve", "--port", port], { encoding: "utf8", timeout: 9000 });
+  const second = spawnSync(program, ["serve", "--port", port], {
+    encoding: "utf8",
+    timeout: 600_000,
+  });
   assert.deepEqual([second.status, /is taken/.test(second.stderr)], [1, true]);
 
   const browser = await startBrowser(url);

@@ -11,10 +11,12 @@ use xshell::cmd;
 use crate::site::Site;
 use crate::{browser, dist};
 
+/// Also tries `cargo xtask serve`, which needs the same build of the page.
 pub fn from_archive() -> Result<()> {
     let (release, folder) = (dist::build()?, crate::shell()?.create_temp_dir()?);
     tar::Archive::new(GzDecoder::new(File::open(release.archive)?)).unpack(folder.path())?;
-    try_out(&folder.path().join(release.program))
+    try_out(&folder.path().join(release.program))?;
+    try_out(&std::env::current_exe()?)
 }
 
 /// Installs the last commit, which takes as long as a first build does.
