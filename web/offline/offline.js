@@ -12,6 +12,8 @@ const RELEASE = { id: "", files: [] };
 const PREFIX = `regscope ${worker.registration.scope} `;
 const CACHE = PREFIX + RELEASE.id;
 const PATIENCE_MS = 3000;
+/** A file with such a name never changes, so the network is not asked for it again. */
+const FINGERPRINTED = /^(code|styles)-[0-9a-f]{16}/;
 
 worker.addEventListener("install", (event) => event.waitUntil(keepRelease()));
 worker.addEventListener("activate", (event) => event.waitUntil(dropOlderReleases()));
@@ -49,10 +51,12 @@ async function dropOlderReleases() {
  * @param {string} name
  */
 async function fetchOrRecall(request, name) {
+  const kept = await caches.match(name, { cacheName: CACHE });
+  if (kept && FINGERPRINTED.test(name)) return kept;
   const fresh = fetch(request, { cache: "no-cache" });
   /** @type {Promise<undefined>} */
   const silence = new Promise((resolve) => setTimeout(resolve, PATIENCE_MS));
   const response = await Promise.race([fresh.catch(() => undefined), silence]);
   if (response && response.status < 400) return response;
-  return (await caches.match(name, { cacheName: CACHE })) ?? fresh;
+  return kept ?? fresh;
 }

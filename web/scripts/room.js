@@ -29,7 +29,10 @@ export function chooseTheme(theme, show) {
   }
 }
 
-export function keepForOffline() {
+export async function keepForOffline() {
+  // The picture is drawn, and has asked for its fonts, by the next task.
+  await new Promise((resolve) => setTimeout(resolve));
+  await document.fonts.ready;
   // Only a secure origin may have a service worker. Any other works online as before.
   navigator.serviceWorker?.register("offline.js").catch(() => {});
 }

@@ -5,6 +5,7 @@
 
 // The browser.
 mod files;
+mod lazy;
 mod style;
 mod work;
 
@@ -27,6 +28,5 @@ mod shell;
 fn main() {
     console_error_panic_hook::set_once();
     style::define_colours();
-    state::keep_for_offline();
     leptos::mount::mount_to_body(|| shell::shell(app::App::start()));
 }

@@ -23,8 +23,7 @@ pub fn shell(app: App) -> AnyView {
     let beside =
         Memo::new(move |_| Some(app.tab.get()).filter(|_| editing.get() || app.has_own_steps()));
     let side = move || match beside.get() {
-        Some(Tab::Run) => views::run::side(app),
-        Some(Tab::Copies) => views::copies::side(app),
+        Some(tab @ (Tab::Run | Tab::Copies)) => views::pane(app, views::Pane::Side(tab)),
         Some(_) => views::view(app, Tab::Timeline),
         None => why::why(app, explanation),
     };
@@ -36,7 +35,7 @@ pub fn shell(app: App) -> AnyView {
             <main
                 class:editing=move || editing.get()
                 class:stale=move || app.session.is_stale()
-                aria-busy=move || app.progress().is_some().to_string()
+                aria-busy=move || (app.progress().is_some() || views::is_fetching()).to_string()
             >
                 <section class="panel">
                     {views::tabs(app)}

@@ -1,31 +1,15 @@
 // Measures the built page in Chromium: its first load, an example, and very large programs.
 
-import { readFile } from "node:fs/promises";
-import { brotliCompressSync, gzipSync } from "node:zlib";
 import { ACTIONS, act } from "./actions.js";
 import { busy, elapsed, memory, report } from "./bench/measure.js";
 import { TOUR, typing } from "./bench/tour.js";
+import { firstLoad } from "./first-load.js";
 import { longProgram } from "./programs.js";
 import { startSite } from "./site.js";
 
 /** @import { Page } from "playwright-core" */
 
 const [module, largest, ...wanted] = process.argv.slice(2);
-
-/** @param {Page} page */
-async function firstLoad(page) {
-  const fetched = await page.evaluate(() =>
-    performance.getEntriesByType("resource").map((entry) => entry.name),
-  );
-  const paths = new Set(["index.html", ...fetched.map((url) => url.slice(page.url().length))]);
-  const read = (/** @type {string} */ path) =>
-    readFile(new URL(`../../dist/${path}`, import.meta.url));
-  const files = await Promise.all([...paths].map(read));
-  const [gzip, brotli] = [gzipSync, brotliCompressSync].map((compress) =>
-    (files.reduce((sum, file) => sum + compress(file).length, 0) / 1000).toFixed(0),
-  );
-  report("First load", `${gzip} KB with gzip, ${brotli} KB with Brotli`);
-}
 
 /** @param {Page} page */
 async function example(page) {
@@ -105,7 +89,11 @@ async function part(words, measure) {
 
 const site = await startSite();
 try {
-  await part(["aims"], (page) => firstLoad(page).then(() => example(page)));
+  await part(["aims"], async (page) => {
+    const { gzip, brotli } = await firstLoad();
+    report("First load", `${gzip} KB with gzip, ${brotli} KB with Brotli`);
+    await example(page);
+  });
   await part(["aims"], largeFunction);
   for (const lines of [12_000, 100_000]) await part(["text"], (page) => longText(page, lines));
   for (const [name, tour] of Object.entries(TOUR)) {

@@ -28,33 +28,49 @@ impl Unit {
     /// The function in the machine's instructions. SSA form, if it has it, is kept.
     pub fn lower(&self, function: usize, options: &Options) -> Result<MachineCode<'_>, Diagnostic> {
         let mut source = Cow::Borrowed(&self.module.functions[function]);
-        let counts = options.target.register_counts();
-        if !counts.contains(&options.regs) {
-            let message =
-                format!("this machine has {} to {} registers", counts.start(), counts.end());
-            return Err(Diagnostic::new(Default::default(), message));
-        }
         if options.ssa {
             ssa::convert(source.to_mut())?;
         }
-        let (machine, lowered, register_name) = match options.target {
-            Target::Teaching => {
-                let machine = teaching::machine(options.regs, options.caller_saved_count());
-                let names = RegisterNames::new(&source, options.regs);
-                let lowered = teaching::lower(&source, machine, &names, options.two_address)?
-                    .map(|op| Kind::Op(AnyOp::Teaching(op)));
-                (machine, lowered, Box::new(move |reg| names.name(reg)) as RegisterName)
-            }
-            Target::X86_64 => {
-                let lowered =
-                    x64::select(&self.module, &source)?.map(|op| Kind::Op(AnyOp::X64(op)));
-                (x64::machine(options.regs), lowered, Box::new(x64::register_name) as RegisterName)
-            }
-        };
+        if options.target == Target::Teaching {
+            return self.lower_for_teaching(source, options);
+        }
+        let regs = register_count(options)?;
+        let lowered = x64::select(&self.module, &source)?.map(|op| Kind::Op(AnyOp::X64(op)));
+        Ok(self.code(source, lowered, x64::machine(regs), Box::new(x64::register_name)))
+    }
+
+    pub(crate) fn lower_for_teaching<'a>(
+        &'a self,
+        source: Cow<'a, Function>,
+        options: &Options,
+    ) -> Result<MachineCode<'a>, Diagnostic> {
+        let machine = teaching::machine(register_count(options)?, options.caller_saved_count());
+        let names = RegisterNames::new(&source, options.regs);
+        let lowered = teaching::lower(&source, machine, &names, options.two_address)?
+            .map(|op| Kind::Op(AnyOp::Teaching(op)));
+        Ok(self.code(source, lowered, machine, Box::new(move |reg| names.name(reg))))
+    }
+
+    fn code<'a>(
+        &'a self,
+        source: Cow<'a, Function>,
+        lowered: Lowered<AnyOp>,
+        machine: Machine,
+        register_name: RegisterName,
+    ) -> MachineCode<'a> {
         let machine = Machine { separate_slots: source.calls_setjmp, ..machine };
         let rewriting = Rewriting::default();
-        Ok(MachineCode { module: &self.module, source, lowered, machine, rewriting, register_name })
+        MachineCode { module: &self.module, source, lowered, machine, rewriting, register_name }
     }
+}
+
+fn register_count(options: &Options) -> Result<u8, Diagnostic> {
+    let counts = options.target.register_counts();
+    if !counts.contains(&options.regs) {
+        let message = format!("this machine has {} to {} registers", counts.start(), counts.end());
+        return Err(Diagnostic::new(Default::default(), message));
+    }
+    Ok(options.regs)
 }
 
 impl MachineCode<'_> {

@@ -4,7 +4,8 @@ use crate::code::describe;
 use crate::{MachineCode, Unit};
 use regscope_core::{Allocation, Allocator, Error, Recorder, Refusal};
 use regscope_ir::Diagnostic;
-use regscope_trace::{Options, Trace, VERSION};
+use regscope_trace::{Options, Target, Trace, VERSION};
+use std::borrow::Cow;
 
 pub struct Recording {
     /// All but its events and its result.
@@ -18,11 +19,34 @@ impl Unit {
     pub fn record(&self, function: usize, options: &Options) -> Result<Recording, Diagnostic> {
         let mut recorder = Recorder::default();
         let code = self.prepare(function, options, &mut recorder)?;
+        let mut recording = self.start_recording(&code, options);
+        recording.trace.listing.drafts = code.drafts(&recorder.events);
+        Ok(Recording { recorder, ..recording })
+    }
+
+    /// As [`Self::record`], but gives nothing if that needs SSA construction, x86-64 or the
+    /// two-address pass. The page can then fetch those later.
+    pub fn record_plain(
+        &self,
+        function: usize,
+        options: &Options,
+    ) -> Result<Option<Recording>, Diagnostic> {
+        if options.ssa
+            || options.target != Target::Teaching
+            || options.has_two_address_instructions()
+        {
+            return Ok(None);
+        }
+        let code =
+            self.lower_for_teaching(Cow::Borrowed(&self.module.functions[function]), options)?;
+        Ok(Some(self.start_recording(&code, options)))
+    }
+
+    fn start_recording(&self, code: &MachineCode, options: &Options) -> Recording {
         let mut allocator = Allocator::default();
         allocator.start_with(code.machine, options.allocator, options.settings);
-        let mut trace = self.unallocated(&code, options);
-        trace.listing.drafts = code.drafts(&recorder.events);
-        Ok(Recording { trace, allocator, recorder, refusal: None })
+        let trace = self.unallocated(code, options);
+        Recording { trace, allocator, recorder: Recorder::default(), refusal: None }
     }
 
     /// A trace that lacks its events and its result.

@@ -47,6 +47,12 @@ pub fn read(text: &str, language: Language) -> Result<Module> {
     }
 }
 
+/// As [`read`], for a caller that is not to be linked with the other readers.
+pub fn read_tac(text: &str) -> Result<Module> {
+    check_size(text, Language::Tac)?;
+    tac::read(text)
+}
+
 fn check_size(text: &str, language: Language) -> Result<()> {
     if text.len() > language.max_bytes() {
         let (title, most) = (language.title(), language.max_bytes() >> 20);

@@ -66,7 +66,10 @@ impl Site {
     pub fn clippy(&self) -> Result<()> {
         let deny = ["--all-targets", "--", "-D", "warnings"];
         let page = ["-pregscope-web", "-pregscope-exporter", "-pregscope-lesson-reader"];
-        cmd!(self.sh, "cargo clippy {page...} --target {WASM_TARGET} {deny...}").run()?;
+        for features in [None, Some("--features=regscope-web/split")] {
+            cmd!(self.sh, "cargo clippy {page...} {features...} --target {WASM_TARGET} {deny...}")
+                .run()?;
+        }
         Ok(cmd!(self.sh, "cargo clippy --package regscope-builder {deny...}").run()?)
     }
 

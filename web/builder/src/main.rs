@@ -6,6 +6,8 @@
 
 mod fingerprint;
 mod offline;
+mod order;
+mod shrink;
 mod template;
 mod wasm;
 
@@ -38,7 +40,7 @@ fn build(profile: Profile, target: &Path, site: &Path) -> Result<()> {
     let (code, mut styles) = (sh.create_dir(site.join("code"))?, String::new());
     for asset in template.assets() {
         match asset {
-            Asset::Page(package) => modules.write_whole(package, &code)?,
+            Asset::Page(package) => modules.write_page(package, &code)?,
             Asset::Helper(package) => modules.write_whole(package, site)?,
             Asset::Script(path) => copy(&sh, path, &code)?,
             Asset::Style(path) => styles += &sh.read_file(path)?,
@@ -46,6 +48,12 @@ fn build(profile: Profile, target: &Path, site: &Path) -> Result<()> {
         }
     }
     sh.write_file(site.join("styles.css"), styles)?;
+    if profile == Profile::Release {
+        for name in fingerprint::files(site)?.iter().filter(|name| name.ends_with(".wasm")) {
+            let path = site.join(name);
+            sh.write_file(&path, shrink::shrink(&sh.read_binary_file(&path)?)?)?;
+        }
+    }
 
     // A browser's cache must never pair the code of one release with that of another.
     let styles = fingerprint::rename(&site.join("styles.css"))?;

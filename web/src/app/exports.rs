@@ -4,16 +4,26 @@ use js_sys::{Array, Uint8Array};
 use leptos::prelude::*;
 use leptos::task::spawn_local;
 use regscope_trace::Trace;
-use serde_json::json;
+use serde::Serialize;
 use web_sys::Blob;
 
 use super::App;
 use crate::files::{self, download, export_dialog, export_now, settled};
+use crate::lazy::{Later, UNFETCHED, Unfetched, in_part};
 use crate::state::Tab;
 use crate::work::{Job, Progress};
 
 const EXPORTING: Progress = Progress::Doing("Exporting");
 const CHUNK_BYTES: usize = 256 << 10;
+
+/// The fields of the exporters' request that the menu decides.
+#[derive(Serialize)]
+struct Request<'a> {
+    format: Option<&'a str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    view: Option<&'a str>,
+    step: Option<usize>,
+}
 
 impl App {
     /// With no format, a dialog asks.
@@ -23,7 +33,13 @@ impl App {
         self.refusal.set(None);
         let mut job = self.exporting.begin(EXPORTING);
         spawn_local(async move {
-            let Some(trace) = blob(replay.trace(), &mut job).await else { return };
+            let written = match writing(replay.trace(), &mut job).await {
+                Ok(writing) => writing.await,
+                Err(Unfetched) => {
+                    return self.refusal.set(Some(format!("Cannot export: {UNFETCHED}.")));
+                }
+            };
+            let Some(trace) = written.filter(|_| job.is_current()) else { return };
             let name = &replay.trace().listing.name;
             let outcome = match format {
                 Some("json") => return download(&format!("{name}.trace.json"), &trace),
@@ -44,15 +60,22 @@ impl App {
     /// A figure is of the view in front, at the current step.
     fn request(self, format: Option<&str>, last_step: usize) -> String {
         let view = match (self.tab.get(), format) {
-            (_, Some("csv" | "perfetto" | "c1")) => return json!({ "format": format }).to_string(),
-            (Tab::Flow | Tab::Liveness, _) => "cfg",
-            (Tab::Interference, _) | (_, Some("dot")) => "interference",
-            _ => "timeline",
+            (_, Some("csv" | "perfetto" | "c1")) => None,
+            (Tab::Flow | Tab::Liveness, _) => Some("cfg"),
+            (Tab::Interference, _) | (_, Some("dot")) => Some("interference"),
+            _ => Some("timeline"),
         };
-        let step = Some(self.player.step()).filter(|&step| step < last_step);
-        json!({ "format": format, "view": view, "step": step }).to_string()
+        let step = Some(self.player.step()).filter(|&step| view.is_some() && step < last_step);
+        serde_json::to_string(&Request { format, view, step }).expect("a request is plain data")
     }
 }
+
+in_part!(
+    traces,
+    fn writing<'a>(trace: &'a Trace, job: &'a mut Job) -> Later<'a, Option<Blob>> {
+        Box::pin(blob(trace, job))
+    }
+);
 
 /// Gives nothing if it was cancelled.
 async fn blob(trace: &Trace, job: &mut Job) -> Option<Blob> {

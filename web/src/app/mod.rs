@@ -14,7 +14,9 @@ use regscope_trace::Options;
 pub use course::Course;
 pub use lessons::{Bookmark, following, lessons};
 
-use crate::state::{Command, Copies, Library, Player, Program, Room, Runner, Session, Tab};
+use crate::state::{
+    Command, Copies, Library, Player, Program, Room, Runner, Session, Tab, keep_for_offline,
+};
 use crate::widgets::setup::Setup;
 use crate::work::{Progress, Work};
 
@@ -76,6 +78,10 @@ impl App {
         };
         app.follow_links();
         app.measure_original();
+        // The offline copy is fetched after the first picture, so as not to hold that up.
+        Effect::new(move |is_kept: Option<bool>| {
+            is_kept == Some(true) || app.progress().is_none().then(keep_for_offline).is_some()
+        });
         app
     }
 

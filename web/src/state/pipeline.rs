@@ -1,11 +1,12 @@
 //! The driver's long tasks, each with a breath between its parts.
 
 use regscope_core::{Allocator, CheckError, Checker, Refusal};
-use regscope_driver::{Allocated, Slip, Unit, full_trace};
-use regscope_formats::{Language, LlvmReader};
+use regscope_driver::{Allocated, Recording, Slip, Unit, full_trace};
+use regscope_formats::{Language, LlvmReader, read_tac};
 use regscope_ir::{Diagnostic, Span};
 use regscope_trace::{Options, Replay, Trace, TraceError, TraceReader};
 
+use crate::lazy::{Later, UNFETCHED, Unfetched, in_part};
 use crate::work::{Job, Progress};
 
 const CHECKING: Progress = Progress::Doing("Checking");
@@ -28,11 +29,36 @@ impl From<TraceError> for Stop {
     }
 }
 
+impl From<Unfetched> for Stop {
+    fn from(_: Unfetched) -> Stop {
+        Diagnostic::new(Span::default(), UNFETCHED).into()
+    }
+}
+
 async fn breathe(job: &mut Job, progress: Progress) -> Result<(), Stop> {
     job.breathe(progress).await.ok_or(Stop::Cancelled)
 }
 
 pub async fn read(text: String, language: Language, job: &mut Job) -> Result<Unit, Stop> {
+    breathe(job, Progress::Reading { done: 0, of: text.len() }).await?;
+    match language {
+        Language::Tac => Ok(Unit { module: read_tac(&text)?, text, language }),
+        _ => reading(text, language, job).await?.await,
+    }
+}
+
+in_part!(
+    readers,
+    fn reading<'a>(
+        text: String,
+        language: Language,
+        job: &'a mut Job,
+    ) -> Later<'a, Result<Unit, Stop>> {
+        Box::pin(read_any(text, language, job))
+    }
+);
+
+async fn read_any(text: String, language: Language, job: &mut Job) -> Result<Unit, Stop> {
     let reading = |done| Progress::Reading { done, of: text.len() };
     breathe(job, reading(0)).await?;
     if language != Language::Llvm {
@@ -45,6 +71,13 @@ pub async fn read(text: String, language: Language, job: &mut Job) -> Result<Uni
     Ok(Unit { module: reader.finish()?, text, language })
 }
 
+in_part!(
+    machines,
+    fn recording(unit: &Unit, function: usize, options: &Options) -> Result<Recording, Diagnostic> {
+        unit.record(function, options)
+    }
+);
+
 pub async fn record(
     unit: &Unit,
     function: usize,
@@ -52,7 +85,10 @@ pub async fn record(
     job: &mut Job,
 ) -> Result<Replay, Stop> {
     breathe(job, Progress::Doing("Allocating")).await?;
-    let mut recording = unit.record(function, options)?;
+    let mut recording = match unit.record_plain(function, options)? {
+        Some(recording) => recording,
+        None => recording(unit, function, options).await??,
+    };
     loop {
         breathe(job, Progress::Allocating { steps: recording.steps() }).await?;
         if !recording.work().map_err(|problem| Stop::Failed(problem, recording.refusal()))? {
@@ -61,6 +97,15 @@ pub async fn record(
     }
 }
 
+type Marker = fn(&Unit, usize, &Options, &str) -> Result<Result<Trace, Slip>, Diagnostic>;
+
+in_part!(
+    readers,
+    fn marker() -> Marker {
+        Unit::trace_answer
+    }
+);
+
 pub async fn mark(
     unit: &Unit,
     function: usize,
@@ -68,14 +113,26 @@ pub async fn mark(
     answer: &str,
     job: &mut Job,
 ) -> Result<Result<Replay, Slip>, Stop> {
+    let trace_answer = marker().await?;
     breathe(job, Progress::Doing("Marking")).await?;
-    Ok(match unit.trace_answer(function, options, answer)? {
+    Ok(match trace_answer(unit, function, options, answer)? {
         Ok(trace) => Ok(replay(trace, |checker| checker.naming_the_first(), job).await?),
         Err(slip) => Err(slip),
     })
 }
 
 pub async fn open_trace(json: &str, job: &mut Job) -> Result<Replay, Stop> {
+    opening(json, job).await?.await
+}
+
+in_part!(
+    traces,
+    fn opening<'a>(json: &'a str, job: &'a mut Job) -> Later<'a, Result<Replay, Stop>> {
+        Box::pin(read_trace(json, job))
+    }
+);
+
+async fn read_trace(json: &str, job: &mut Job) -> Result<Replay, Stop> {
     let mut reader = TraceReader::new(json);
     loop {
         breathe(job, Progress::Reading { done: reader.position(), of: json.len() }).await?;

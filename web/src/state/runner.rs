@@ -20,6 +20,9 @@ pub struct Runner {
     /// Or else why there is none.
     pub execution: RwSignal<Result<Execution, String>, LocalStorage>,
     work: Work,
+    /// [`Self::advance`], once a program is loaded. The transport calls it through this, which
+    /// leaves the interpreter to be fetched with the view.
+    advance: StoredValue<fn(Runner, u64, &Job) -> bool>,
 }
 
 impl Runner {
@@ -29,11 +32,13 @@ impl Runner {
             arguments: RwSignal::default(),
             execution: RwSignal::new_local(Err(String::new())),
             work: Work::default(),
+            advance: StoredValue::new(|_, _, _| false),
         }
     }
 
     /// Starts afresh, unless it is this replay that is running already.
     pub fn load(self, replay: Arc<Replay>, unit: Option<Arc<Unit>>) {
+        self.advance.set_value(Self::advance);
         let old = self.executable.get();
         if old.as_ref().is_some_and(|old| Arc::ptr_eq(&old.replay, &replay)) {
             return;
@@ -96,7 +101,7 @@ impl Runner {
             Command::Last => (u64::MAX, None),
         };
         let job = self.work.begin(Progress::Doing("Running"));
-        if self.advance(goal, &job) || playing.is_some() {
+        if self.advance.get_value()(self, goal, &job) || playing.is_some() {
             spawn_local(async move { _ = self.keep_going(job, goal, playing).await });
         }
     }
@@ -125,7 +130,7 @@ impl Runner {
                 (goal, wait) = (goal + 1, 1000 / speed?.get_untracked() as i32);
             }
             job.pause(wait).await?;
-            self.advance(goal, &job);
+            self.advance.get_value()(self, goal, &job);
         }
         Some(())
     }

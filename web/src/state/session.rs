@@ -91,6 +91,8 @@ impl Session {
     /// Shows the program's replay, or else its problem. Gives nothing if it was cancelled first.
     pub async fn record(self, program: RwSignal<Program>, job: &mut Job) -> Option<()> {
         match self.replay_of(program, job).await {
+            // A part of the page may fail to arrive long after the job was replaced.
+            _ if !job.is_current() => return None,
             Ok(replay) => self.show(replay),
             Err(Stop::Failed(problem, _)) => self.problem.set(Some(problem)),
             Err(Stop::Cancelled) => return None,
@@ -110,7 +112,8 @@ impl Session {
         }
         let job = &mut self.work.begin(Progress::Doing("Allocating"));
         let (unit, function) = self.read(program, job).await?;
-        pipeline::record(&unit, function, options, job).await
+        let outcome = pipeline::record(&unit, function, options, job).await;
+        if job.is_current() { outcome } else { Err(Stop::Cancelled) }
     }
 
     async fn replay_of(

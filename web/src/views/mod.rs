@@ -2,20 +2,22 @@
 
 mod assembly;
 mod compare;
-pub mod copies;
+mod copies;
 mod editor;
+mod fetched;
 mod flow;
 mod interference;
 mod listing;
 mod liveness;
 mod result;
-pub mod run;
+mod run;
 mod timeline;
 
 use leptos::prelude::*;
 use regscope_trace::Target;
 
 pub use editor::editor;
+pub use fetched::{Pane, is_fetching, pane};
 
 use crate::app::App;
 use crate::state::Tab;
@@ -49,7 +51,7 @@ pub fn tabs(app: App) -> AnyView {
 /// A picture of the current replay, under whatever must be known before trusting it.
 pub fn view(app: App, tab: Tab) -> AnyView {
     if tab == Tab::Copies {
-        return copies::view(app);
+        return pane(app, Pane::View(tab));
     }
     let exists = Memo::new(move |_| app.session.replay().is_some());
     let is_hidden = Memo::new(move |_| app.hides(tab));
@@ -59,13 +61,7 @@ pub fn view(app: App, tab: Tab) -> AnyView {
             view! { <p class="empty">"This would give the answer away."</p> }.into_any()
         }
         Tab::Edit | Tab::Timeline => timeline::timeline(app),
-        Tab::Flow => flow::flow(app),
-        Tab::Liveness => liveness::liveness(app),
-        Tab::Interference => interference::interference(app),
-        Tab::Result => result::result(app),
-        Tab::Assembly => assembly::assembly(app),
-        Tab::Run | Tab::Copies => run::view(app),
-        Tab::Compare => compare::compare(app),
+        _ => pane(app, Pane::View(tab)),
     };
     view! {
         <div class="view" role="tabpanel" aria-label=tab.title()>
