@@ -12,6 +12,8 @@ use std::hint::black_box;
 use std::sync::LazyLock;
 
 const GLOSSARY: &str = include_str!("../../../public/lessons/glossary.md");
+const HARMLESS_TAGS: &str = "a blockquote br code details div em h3 h4 h5 h6 hr li ol p pre span \
+    strong summary table tbody td th thead tr ul";
 const PROGRAM: &str = "\
 c = a + b
 again: d = c * a
@@ -56,10 +58,10 @@ fn try_answer(text: &str, random: &mut Rng) -> bool {
 
 fn try_lesson(text: &str) -> bool {
     let Ok(lesson) = Lesson::read(text, GLOSSARY) else { return false };
-    for page in &lesson.pages {
-        let html = page.html.to_lowercase();
-        let live = ["<script", "<img", "<iframe", "href=\"javascript:"];
-        assert!(!live.iter().any(|markup| html.contains(markup)), "{html}");
+    for tag in lesson.pages.iter().flat_map(|page| page.html.split('<').skip(1)) {
+        let name = tag.trim_start_matches('/').split([' ', '>']).next().unwrap_or_default();
+        assert!(HARMLESS_TAGS.split(' ').any(|harmless| harmless == name), "<{tag}");
+        assert!(!tag.starts_with("a ") || tag.starts_with("a href=\"http"), "<{tag}");
     }
     let page = lesson.pages.last().expect("a lesson has a page");
     let unit = Unit::read(&page.program, Language::recognise(&page.program));

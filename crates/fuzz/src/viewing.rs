@@ -5,12 +5,15 @@ use fastrand::Rng;
 use regscope_core::Id;
 use regscope_driver::{Execution, Unit, assembly, open_trace};
 use regscope_export::{Format, Request, Style, View, export};
-use regscope_trace::{Replay, State, Trace, allocated_program};
+use regscope_trace::{Replay, State, Stored, Trace, TraceReader, allocated_program};
 use std::hint::black_box;
 use std::sync::Arc;
 
 pub fn try_trace(json: &str, random: &mut Rng) -> bool {
-    Trace::is_trace(json);
+    if Trace::is_trace(json) && random.u8(..8) == 0 {
+        let [whole, in_parts] = [Stored::from_json(json), TraceReader::new(json).finish()];
+        assert_eq!(format!("{whole:?}"), format!("{in_parts:?}"));
+    }
     open_trace(json).map(|replay| look_at(replay, random)).is_ok()
 }
 
