@@ -7,10 +7,15 @@ use std::fmt;
 
 use js_sys::Date;
 use leptos::prelude::*;
-use wasm_bindgen::UnwrapThrowExt;
+use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::JsFuture;
 
 const SLICE_MS: f64 = 15.0;
+
+#[wasm_bindgen(module = "/scripts/pause.js")]
+extern "C" {
+    fn pause(milliseconds: i32) -> js_sys::Promise;
+}
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Progress {
@@ -82,12 +87,7 @@ impl Job {
 
     /// Gives nothing if it is cancelled meanwhile.
     pub async fn pause(&mut self, milliseconds: i32) -> Option<()> {
-        let timer = js_sys::Promise::new(&mut |resolve, _| {
-            window()
-                .set_timeout_with_callback_and_timeout_and_arguments_0(&resolve, milliseconds)
-                .unwrap_throw();
-        });
-        JsFuture::from(timer).await.unwrap_throw();
+        JsFuture::from(pause(milliseconds)).await.unwrap_throw();
         self.slice_start = Date::now();
         self.is_current().then_some(())
     }

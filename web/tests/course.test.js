@@ -203,3 +203,9 @@ visit("the playground orders typed moves three ways, and keeps them", async (pag
   await click(page, "Copies", "tab");
   assert.equal(await moves.inputValue(), "a = b\na = <b>");
 });
+
+visit("in practice the stack has no lane before its spill", async (page) => {
+  assert.match(await page.locator(".timeline-header").textContent(), /s0/);
+  await press(page, "p");
+  assert.doesNotMatch(await page.locator(".timeline-header").textContent(), /s0/);
+});

@@ -62,3 +62,30 @@ visit("choosing another program cancels a long run", async (page) => {
   await press(page, "End");
   assert.match(await page.locator(".summary").innerText(), /no code inserted/);
 });
+
+visit("a step restyles what it changes, and not the whole picture", async (page) => {
+  await openFile(page, "long.tac", longProgram(500));
+  await press(page, "s");
+  const browser = page.context().browser();
+  await browser.startTracing(page, { categories: ["devtools.timeline"] });
+  await press(page, "ArrowRight");
+  const { traceEvents } = JSON.parse(await browser.stopTracing());
+  const restyled = traceEvents.reduce((sum, { args }) => sum + (args.elementCount ?? 0), 0);
+  assert.ok(restyled > 0 && restyled < (await page.locator(".timeline *").count()) / 2);
+});
+
+visit("an export shows its progress, and can be cancelled", async (page) => {
+  await openFile(page, "long.tac", longProgram(40_000));
+  const names = [];
+  page.on("download", (file) => names.push(file.suggestedFilename()));
+  await page.getByTitle("Export", { exact: true }).click();
+  await page.getByText("CSV", { exact: true }).evaluate(async (entry) => {
+    entry.click();
+    await new Promise(requestAnimationFrame);
+    const notice = document.querySelector(".working");
+    if (notice.textContent.includes("Exporting…")) notice.querySelector("button").click();
+  });
+  await settle(page);
+  await download(page, "Program");
+  assert.deepEqual([names, page.workers()], [["long.tac"], []]);
+});

@@ -189,3 +189,15 @@ visit(
   },
   { viewport: { width: 390, height: 844 } },
 );
+
+visit(
+  "on a phone the code stays in sight while the view follows a copy",
+  async (page) => {
+    await press(page, "c", "ArrowRight");
+    assert.ok((await page.locator(".timeline").evaluate((it) => it.scrollLeft)) > 0);
+    const code = await page.locator(".pinned").getByText("exit:").boundingBox();
+    const swap = await page.locator(".timeline").getByText("swap", { exact: true }).boundingBox();
+    assert.ok(code.x > 0 && code.x + code.width < swap.x && swap.x + swap.width < 390);
+  },
+  { viewport: { width: 390, height: 844 } },
+);
