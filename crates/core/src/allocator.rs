@@ -1,53 +1,19 @@
-//! Runs the phases in order, one decision at a step.
+//! The allocator as its callers see it: start it, step it, and look at what it has so far.
 
 mod follow;
+mod phases;
 
-use crate::analysis::{Facts, Intervals, Liveness, MOST_MEMBERS, Mentions};
+use crate::analysis::Analyses;
 use crate::colouring::Colouring;
 use crate::linear_scan::LinearScan;
 use crate::local::Local;
 use crate::poletto::Poletto;
 use crate::resolve::{Copies, Placement, Slots, Stores};
 use crate::{
-    Algorithm, Allocation, Block, Choice, Decision, Error, Function, Loops, Machine, Observer,
-    Pieces, Range, Refusal, ScanLists, Settings, Unobserved, Value,
+    Algorithm, Allocation, Block, Choice, Error, Function, Machine, Observer, Pieces, Range,
+    Refusal, ScanLists, Settings, Unobserved, Value,
 };
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-enum Phase {
-    Loops,
-    Liveness,
-    Intervals,
-    Hints,
-    Scan,
-    Local,
-    Poletto,
-    Colouring,
-    Stores,
-    Slots,
-    Copies,
-    #[default]
-    Done,
-}
-
-/// Whether to come back after each step. Staying in a phase of many small steps is quicker.
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Pace {
-    OneStep,
-    WholePhase,
-}
-
-impl Pace {
-    #[inline(always)]
-    fn run(self, mut step: impl FnMut() -> Result<bool, Error>) -> Result<bool, Error> {
-        loop {
-            let stepped = step()?;
-            if !stepped || self == Self::OneStep {
-                return Ok(stepped);
-            }
-        }
-    }
-}
+use phases::{Pace, Phase};
 
 /// A resumable allocator. It keeps its buffers, so reuse one for many functions.
 #[derive(Clone, Debug, Default)]
@@ -56,10 +22,7 @@ pub struct Allocator {
     algorithm: Algorithm,
     settings: Settings,
     phase: Phase,
-    loops: Loops,
-    mentions: Mentions,
-    liveness: Liveness,
-    intervals: Intervals,
+    analyses: Analyses,
     pieces: Pieces,
     linear_scan: LinearScan,
     local: Local,
@@ -151,159 +114,6 @@ impl Allocator {
         }
         if choice.is_some() { Err(Refusal::NotAnAlternative.into()) } else { Ok(false) }
     }
-
-    #[inline(always)]
-    fn step_phase<O: Observer>(
-        &mut self,
-        function: &Function,
-        choice: Option<Choice>,
-        observer: &mut O,
-        pace: Pace,
-    ) -> Result<bool, Error> {
-        if choice.is_some() && self.has_forced_step() {
-            return Err(Refusal::NotAnAlternative.into());
-        }
-        let Self {
-            machine,
-            loops,
-            mentions,
-            liveness,
-            intervals,
-            pieces,
-            placement,
-            allocation,
-            ..
-        } = self;
-        let facts = Facts { function, machine, loops, mentions, intervals };
-        match self.phase {
-            Phase::Loops => {
-                loops.find(function);
-                observer.decided(|| Decision::Loops(loops.all().to_vec()));
-                self.begin_next_phase(function).map(|()| true)
-            }
-            Phase::Liveness => pace.run(|| Ok(liveness.step(function, mentions, observer))),
-            Phase::Intervals => {
-                pace.run(|| Ok(intervals.step(function, mentions, liveness, observer)))
-            }
-            Phase::Hints => pace.run(|| Ok(self.linear_scan.hints.step(intervals, observer))),
-            Phase::Scan => pace.run(|| self.linear_scan.step(&facts, pieces, choice, observer)),
-            Phase::Local => self.local.step(facts, pieces, choice, observer),
-            Phase::Poletto => self.poletto.step(facts, pieces, choice, observer),
-            Phase::Colouring => self.colouring.step(facts, pieces, choice, observer),
-            Phase::Stores => Ok(self.stores.step(facts, placement, observer)),
-            Phase::Slots => Ok(self.slots.step(facts, placement, allocation, observer)),
-            Phase::Copies if let Some(choice) = choice => {
-                let decision = self.copies.obey(facts, pieces, allocation, choice)?;
-                observer.decided(|| decision);
-                Ok(true)
-            }
-            Phase::Copies => {
-                pace.run(|| Ok(self.copies.step(facts, pieces, placement, allocation, observer)))
-            }
-            Phase::Done => Ok(false),
-        }
-    }
-
-    /// Whether the next step of this phase is sure to offer no alternatives.
-    fn has_forced_step(&self) -> bool {
-        match self.phase {
-            Phase::Intervals => !self.intervals.is_walked(),
-            Phase::Hints => !self.linear_scan.hints.is_done(),
-            Phase::Scan | Phase::Local | Phase::Poletto | Phase::Colouring => false,
-            Phase::Copies => !self.copies.is_under_way(),
-            _ => true,
-        }
-    }
-
-    fn begin_next_phase(&mut self, function: &Function) -> Result<(), Error> {
-        let Self {
-            machine,
-            loops,
-            mentions,
-            liveness,
-            intervals,
-            pieces,
-            placement,
-            allocation,
-            ..
-        } = self;
-        let facts = Facts { function, machine, loops, mentions, intervals };
-        self.phase = match self.phase {
-            Phase::Loops => {
-                mentions.list(function);
-                liveness.start(function, mentions);
-                Phase::Liveness
-            }
-            Phase::Liveness => {
-                if liveness.has_overflowed() {
-                    return Err(Error::TooMuchLive { limit: MOST_MEMBERS });
-                }
-                if let Some(value) = liveness.live_in(mentions, Function::ENTRY).min() {
-                    return Err(Error::Undefined(value));
-                }
-                intervals.start(function);
-                Phase::Intervals
-            }
-            Phase::Intervals => {
-                mentions.fixed.add_pinned(function, intervals)?;
-                let facts = Facts { function, machine, loops, mentions, intervals };
-                require_registers(facts)?;
-                pieces.start(function, intervals);
-                match self.algorithm {
-                    Algorithm::LinearScan => {
-                        self.linear_scan.hints.start(facts);
-                        Phase::Hints
-                    }
-                    Algorithm::Local => {
-                        self.local.start(facts, self.settings)?;
-                        Phase::Local
-                    }
-                    Algorithm::Poletto => {
-                        self.poletto.start(facts);
-                        Phase::Poletto
-                    }
-                    algorithm => {
-                        self.colouring.start(facts, algorithm, self.settings);
-                        Phase::Colouring
-                    }
-                }
-            }
-            Phase::Hints => {
-                self.linear_scan.start(facts);
-                Phase::Scan
-            }
-            Phase::Scan | Phase::Local | Phase::Poletto | Phase::Colouring => {
-                placement.build(function.values().len(), pieces);
-                self.stores.start(function, placement, self.algorithm.store_policy());
-                Phase::Stores
-            }
-            Phase::Stores => {
-                self.slots.start(facts, placement, allocation);
-                Phase::Slots
-            }
-            Phase::Slots => {
-                self.copies.start(facts, placement, &self.stores.placed, allocation);
-                Phase::Copies
-            }
-            Phase::Copies | Phase::Done => Phase::Done,
-        };
-        Ok(())
-    }
-}
-
-/// Even a value that stays in memory needs a register of its class to be moved.
-fn require_registers(Facts { function, machine, intervals, .. }: Facts) -> Result<(), Error> {
-    let lacks = |class| machine.allocatable.of_class(class).is_empty();
-    if !lacks(crate::Class::Int) && !lacks(crate::Class::Float) {
-        return Ok(());
-    }
-    match function.values().entries().find(|(_, info)| lacks(info.class)) {
-        Some((value, info)) => {
-            let inst = intervals.span(value).start.inst();
-            Err(Error::TooFewRegisters { inst, class: info.class })
-        }
-        None => Ok(()),
-    }
 }
 
 /// The allocator's own state, as far as it has got.
@@ -316,7 +126,7 @@ impl Allocator {
     /// What liveness has found so far. Empty before the first step.
     pub fn live_in(&self, block: Block) -> impl Iterator<Item = Value> {
         (self.phase != Phase::Loops)
-            .then(|| self.liveness.live_in(&self.mentions, block))
+            .then(|| self.analyses.liveness.live_in(&self.analyses.mentions, block))
             .into_iter()
             .flatten()
     }
@@ -329,7 +139,7 @@ impl Allocator {
 
     /// The value's ranges, once the intervals are built.
     pub fn ranges(&self, value: Value) -> Option<&[Range]> {
-        self.pieces().map(|_| self.intervals.ranges(value))
+        self.pieces().map(|_| self.analyses.intervals.ranges(value))
     }
 
     /// Linear scan's work lists, while it runs.

@@ -67,3 +67,11 @@ pub enum Error {
     #[error(transparent)]
     Refused(#[from] Refusal),
 }
+
+/// Whether something keeps a rule, or else the rule in words.
+pub(crate) type Rule = Result<(), &'static str>;
+
+#[inline]
+pub(crate) fn require(holds: bool, otherwise: &'static str) -> Rule {
+    if holds { Ok(()) } else { Err(otherwise) }
+}

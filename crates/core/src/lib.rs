@@ -71,6 +71,7 @@ mod function;
 mod given;
 mod index;
 mod linear_scan;
+mod loc;
 mod local;
 mod machine;
 mod pieces;
@@ -103,8 +104,9 @@ pub use linear_scan::{
     Action, Candidate, Cut, CutCause, EvictRule, HintOutcome, HintSource, HintVerdict, Link,
     LinkCause, LinkOutcome, Obstacle, ScanDecision, ScanLists, SpillRule, TakeRule,
 };
+pub use loc::Loc;
 pub use local::{FreeRegister, Grant, Held, LocalAction, LocalStep};
-pub use machine::{Class, Loc, Machine, PerReg, Reg, RegSet};
+pub use machine::{Class, Machine, PerReg, Reg, RegSet};
 pub use pieces::{Piece, Pieces, Place};
 pub use poletto::{PolettoAction, PolettoStep};
 pub use position::{Pos, Range, range_at};

@@ -3,7 +3,7 @@
 //! Nothing here judges them. Wrong decisions give wrong code, for the checker to find.
 
 use super::{Allocator, Pace, Phase};
-use crate::analysis::Facts;
+
 use crate::given::{self, Stay};
 use crate::{
     Algorithm, Decision, Error, Function, Groups, Id, Loc, Machine, Observer, Pieces, Slot, Value,
@@ -26,13 +26,12 @@ impl Allocator {
             }
         }
         let stays = Groups::collect(function.values().len(), stays.iter().copied());
-        let Self { machine, loops, mentions, intervals, pieces, .. } = self;
-        let facts = Facts { function, machine, loops, mentions, intervals };
+        let (facts, pieces) = (self.analyses.facts(function, &self.machine), &mut self.pieces);
         for (value, plan) in given::plan(facts, &stays) {
             let mut piece = Pieces::first(value);
             for (index, Stay { from, place }) in plan.into_iter().enumerate() {
                 if index > 0 {
-                    piece = pieces.split(piece, from, intervals, observer);
+                    piece = pieces.split(piece, from, facts.intervals, observer);
                 }
                 pieces.assign(piece, place, observer);
             }

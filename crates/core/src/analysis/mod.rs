@@ -18,6 +18,22 @@ pub(crate) use mentions::{Mentions, Use};
 
 use crate::{Block, Function, Machine, Value, range_at};
 
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Analyses {
+    pub loops: Loops,
+    pub mentions: Mentions,
+    pub liveness: Liveness,
+    pub intervals: Intervals,
+}
+
+impl Analyses {
+    #[inline]
+    pub fn facts<'a>(&'a self, function: &'a Function, machine: &'a Machine) -> Facts<'a> {
+        let Self { loops, mentions, intervals, .. } = self;
+        Facts { function, machine, loops, mentions, intervals }
+    }
+}
+
 /// The function, the machine and the finished analyses, as the later phases see them.
 #[derive(Clone, Copy)]
 pub(crate) struct Facts<'a> {

@@ -1,15 +1,10 @@
 //! The rules that can be checked one operand, or one inserted instruction, at a time.
 
 use super::CheckError;
+use crate::error::{Rule, require};
 use crate::{
     Access, Allocation, Constraint, Edit, Function, Id, Inst, Loc, Machine, Operand, Point, RegSet,
 };
-
-type Rule = Result<(), &'static str>;
-
-fn require(holds: bool, otherwise: &'static str) -> Rule {
-    if holds { Ok(()) } else { Err(otherwise) }
-}
 
 struct Rules<'a> {
     function: &'a Function,

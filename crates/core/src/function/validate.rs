@@ -1,5 +1,6 @@
 //! The rules that every [`Function`] keeps, so that the allocators need not test them.
 
+use crate::error::{Rule, require};
 use crate::{
     Access, Block, Constraint, Function, Id, IndexVec, Inst, Operand, Reg, RegSet, Value, ValueKind,
 };
@@ -14,12 +15,6 @@ pub enum FunctionError {
     Block(Block, &'static str),
     #[error("instruction {}: {}", .0.0, .1)]
     Inst(Inst, &'static str),
-}
-
-type Rule = Result<(), &'static str>;
-
-fn require(holds: bool, otherwise: &'static str) -> Rule {
-    if holds { Ok(()) } else { Err(otherwise) }
 }
 
 pub(super) fn validate(function: &Function) -> Result<(), FunctionError> {
