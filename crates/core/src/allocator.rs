@@ -123,7 +123,7 @@ impl Allocator {
         &self.allocation
     }
 
-    /// What liveness has found so far. Empty before the first step.
+    /// What liveness has found so far, in steps that had an observer. Empty before the first.
     pub fn live_in(&self, block: Block) -> impl Iterator<Item = Value> {
         (self.phase != Phase::Loops)
             .then(|| self.analyses.liveness.live_in(&self.analyses.mentions, block))

@@ -104,7 +104,7 @@ impl Liveness {
                 if (self.batch + 1) * BATCH >= mentions.globals.len() || self.has_overflowed() {
                     return false;
                 }
-                self.put_batch_away();
+                self.put_batch_away(O::LISTENS);
                 self.begin_batch(self.batch + 1);
                 continue;
             };
@@ -186,32 +186,34 @@ impl Liveness {
     }
 
     /// Keeps the batch's results, and empties the sets that it touched.
-    fn put_batch_away(&mut self) {
+    fn put_batch_away(&mut self, is_watched: bool) {
         if self.batch == 0 {
             self.reached.extend(self.latest_finding.ids());
         }
         for index in 0..self.reached.len() {
             let block = self.reached[index];
-            self.keep(block);
+            self.keep(block, is_watched);
             // The block before may have nothing live, and so not be among those reached.
             if let Some(previous) = block.0.checked_sub(1).map(Block)
                 && self.batch > 0
                 && self.sets[previous].used | self.sets[previous].live_out == 0
             {
-                self.keep(previous);
+                self.keep(previous, is_watched);
             }
         }
         self.reached.drain(..).for_each(|block| self.sets[block] = BlockSets::default());
         self.touches[self.batch + 1].iter().for_each(|touch| self.sets[touch.block].defined = 0);
     }
 
+    /// Unwatched, only the changes and the entry's set are ever asked for, and they are far fewer.
     #[inline]
-    fn keep(&mut self, block: Block) {
+    fn keep(&mut self, block: Block, is_watched: bool) {
         let (live_in, changes) = (self.sets[block].live_in, self.changes(block));
-        if live_in | changes == 0 {
+        self.members_found += live_in.count_ones() as usize;
+        let is_wanted = is_watched || block == Function::ENTRY;
+        if changes == 0 && (live_in == 0 || !is_wanted) {
             return;
         }
-        self.members_found += live_in.count_ones() as usize;
         let earlier = self.latest_finding[block];
         self.findings.push(Finding { live_in, changes, batch: self.batch as u32, earlier });
         self.latest_finding[block] = self.findings.len() as u32;

@@ -34,11 +34,11 @@ pub(super) fn check(
         outgoing_arguments: function.insts().skip(1).map(on_stack).max().unwrap_or(0),
     };
     rules.shape().map_err(CheckError::Shape)?;
-    function.insts().try_for_each(|inst| rules.operands(inst))?;
-    let mut edits = allocation.edits.iter().enumerate();
-    edits.try_for_each(|(index, edit)| {
-        rules.edit(edit).map_err(|why| CheckError::Edit { index, why })
-    })
+    // Edits come first: a wrong operand may still be drawn, but only if every edit makes sense.
+    for (index, edit) in allocation.edits.iter().enumerate() {
+        rules.edit(edit).map_err(|why| CheckError::Edit { index, why })?;
+    }
+    function.insts().try_for_each(|inst| rules.operands(inst))
 }
 
 fn fixed_registers<'a>(operands: impl Iterator<Item = &'a Operand>) -> RegSet {
