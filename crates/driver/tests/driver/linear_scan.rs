@@ -308,3 +308,13 @@ fn a_function_with_too_much_live_is_refused() {
         assert!(refusal.unwrap().message.contains("more than 20 million live values"));
     }
 }
+
+#[test]
+fn a_join_with_thousands_of_ways_in_gets_one_phi_for_each_variable() {
+    let cases = Vec::from_iter((0..3000).map(|n| format!("{n}: C{n}"))).join(", ");
+    let bodies =
+        String::from_iter((0..3000).map(|n| format!("C{n}: a = a + {n}; b = b - 1; goto top\n")));
+    let text =
+        format!("fn main(a, b) {{\ntop: switch b {{{cases}}} else done\n{bodies}done: print a\n}}");
+    assert_eq!(agree(&read(&text), &Options { ssa: true, ..with_regs(4) }, &["0", "4"]), "10\n");
+}
