@@ -19,7 +19,9 @@ pub fn run(args: &[&str]) -> Result<()> {
         Some(name) if TARGETS.contains(name) => &args[..1],
         _ => bail!("the targets are {}, or all", TARGETS.join(", ")),
     };
-    let seconds = args.get(1).map_or(Ok(600), |word| word.parse::<u32>())?.to_string();
+    let seconds = args.get(1).map_or(Ok(600), |word| word.parse::<u32>())?;
+    // To libFuzzer no time means no end. Here it means the seeds alone, which is repeatable.
+    let end = if seconds == 0 { "-runs=0".into() } else { format!("-max_total_time={seconds}") };
     let mut folders = Vec::from(["public", "docs", "crates"].map(Into::into));
     for folder in args.iter().skip(2) {
         folders.push(std::fs::canonicalize(folder)?);
@@ -34,7 +36,7 @@ pub fn run(args: &[&str]) -> Result<()> {
         let command = cmd!(
             sh,
             "cargo run -p regscope-fuzz --features link --profile fuzz --target {host} --
-             {corpus} {BOUNDS...} -max_total_time={seconds} -print_final_stats=1
+             {corpus} {BOUNDS...} {end} -print_final_stats=1
              -artifact_prefix=target/fuzz/{target}-"
         );
         command.env("FUZZ_TARGET", target).env("FUZZ_CORPUS", &corpus).run()?;

@@ -19,7 +19,8 @@ const C_PROGRAM: &str = "int square(int x) { return x * x; }";
 const ANSWER: &str = "a: r0\nb: r1\nrest: r2\n";
 
 /// These build or serve regscope itself. Each is tried by the task beside it.
-const RUN_BY_CI: [(&str, &str); 5] = [
+const RUN_BY_CI: [(&str, &str); 6] = [
+    ("cargo xtask fuzz", "cargo xtask fuzz"),
     ("cargo xtask test", "cargo xtask test"),
     ("cargo xtask serve", "cargo xtask installs"),
     ("rustup target add wasm32-unknown-unknown", "cargo xtask installs"),
