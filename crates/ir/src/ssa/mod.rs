@@ -107,7 +107,10 @@ fn phi_places(
     for (top, own) in variables {
         let assigning =
             own.iter().filter(|access| access.assigns).map(|access| access.block).collect();
-        for join in frontiers.iterated(assigning, top) {
+        let mut joins = frontiers.iterated(assigning, top);
+        joins.arrange();
+        joins.dedup();
+        for join in joins {
             inputs += edges[join.index()];
             places.push((join, own[0].var));
         }
@@ -119,7 +122,6 @@ fn phi_places(
     let mut in_source: Vec<_> = function.block_ids().flat_map(phis_of).collect();
     in_source.arrange();
     places.arrange();
-    places.dedup();
     places.retain(|place| in_source.binary_search(place).is_err());
     Ok(places)
 }
