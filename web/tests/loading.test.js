@@ -75,11 +75,11 @@ cutOff("a trace that cannot be written or read yet says so", async (page, mend) 
 
 async function useEveryPart(page) {
   await openFile(page, "saved.json", await download(page, "Trace"));
-  await choose(page, "Programs and examples", "Fixed registers");
-  await page.locator(".timeline").getByText("rax").first().waitFor({ state: "attached" });
   await paste(page, BRIL);
   await click(page, "Control flow", "tab");
   await page.locator(".flow").getByText("print answer").waitFor();
+  await choose(page, "Programs and examples", "Fixed registers");
+  await page.locator(".flow").getByText("idiv").first().waitFor();
   assert.equal(await page.getByRole("alert").count(), 0);
 }
 
