@@ -30,5 +30,7 @@ pub fn compile(program: &ProgramArguments, artefact: Artefact, path: &Path) -> R
     let bar = progress::bar("Compiling", unit.module.functions.len());
     let entry = program.function.as_deref();
     let bytes = unit.compile_counting(entry, &options, artefact, &|| bar.inc(1));
+    // The process is about to end, which frees a large module sooner than dropping it does.
+    std::mem::forget(unit);
     output::write(path, &bytes.map_err(|error| input.report(&error))?)
 }
