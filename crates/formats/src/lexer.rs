@@ -51,6 +51,9 @@ impl Token<'_> {
 /// Comes along when code is copied from Markdown, and is taken as a comment.
 pub const FENCE: &str = "```";
 
+/// These come along from a slide's list. The last is how PowerPoint copies its own.
+const BULLETS: [char; 8] = ['•', '◦', '▪', '■', '●', '‣', '▶', '\u{f0b7}'];
+
 /// Longer signs come before their prefixes.
 #[rustfmt::skip]
 const SIGNS: &[&str] = &[
@@ -252,7 +255,8 @@ impl<'s> Iterator for Lexer<'s> {
     type Item = Token<'s>;
 
     fn next(&mut self) -> Option<Token<'s>> {
-        self.take_while(is_blank);
+        let is_line_start = self.first_on_line;
+        self.take_while(|c| is_blank(c) || is_line_start && BULLETS.contains(&c));
         let start = self.at;
         let (kind, text) = self.scan(self.rest().chars().next()?);
         let token = Token { kind, text, span: Span::new(start, self.at) };

@@ -26,6 +26,7 @@ pub use iloc::iloc_opcode;
 pub use language::Language;
 pub use llvm::LlvmReader;
 use regscope_ir::{Diagnostic, Module, Span};
+pub use tac::x86_register;
 pub use text::{decode, json_fault, unfenced, unify_line_ends};
 
 type Result<T> = std::result::Result<T, Diagnostic>;

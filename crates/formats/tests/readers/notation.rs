@@ -150,12 +150,30 @@ fn live_notes() {
             "[k, j live in]\nd = j + k\nreturn\n[ d,k live out]",
             "live_in: k, j\nd = j + k\nreturn (d,k live out)",
             "livein k, j\nd = j + k\nreturn live-out: d, k",
+            "k and j are live on entry\nd = j + k\n(d and k live on exit)",
+            "Assume that k, j are live in.\nd = j + k\nAssume only d, and k are live at exit.",
+            "IN = {k, j}\nd = j + k\nOUT = {d, k}",
+            "• live in are k and j\n• d = j + k\n  ◦ live-out: d and k",
         ],
     );
     assert_same(
         "fn f(a) {\nlive-out: a\n}",
         &["fn f(a) { live-out: a }", "fn f(a) { live-out: {a} }"],
     );
+}
+
+#[test]
+fn the_words_of_a_note_never_become_variables() {
+    assert_same("p = 1\nlive-out: p", &["p = 1\n(p is live on exit)", "p = 1\nonly p is live out"]);
+    assert_same("is = 1; only = 2\nlive-out: only, is", &["is = 1; only = 2\n[only, is live out]"]);
+    assert_refused(&[
+        (
+            "p = 1\n(note that p is live on exit)",
+            "2: this sentence has words that may not be variables",
+        ),
+        ("p = 1\n(p is live on exit from the loop)", "2: this note should end here"),
+        ("a = b + c  {b, c}", "1: live sets are worked out for you"),
+    ]);
 }
 
 #[test]

@@ -1,11 +1,10 @@
-//! What surrounds the statements: function headers, data, and notes of what is live in and out.
+//! What surrounds the statements: function headers and data.
 
 use regscope_ir::text::RESERVED_WORDS;
-use regscope_ir::{Span, Var};
 
 use super::Parser;
 use crate::lexer::{Kind, Token};
-use crate::tac::ast::{DataItem, Name, Routine, Statement};
+use crate::tac::ast::{DataItem, Name, Routine};
 use crate::tac::{ASSIGNMENTS, type_named};
 use crate::{Result, fail, suggest};
 
@@ -110,89 +109,5 @@ impl<'s> Parser<'s> {
         let values = if self.eat_any(ASSIGNMENTS) { self.expressions()? } else { Vec::new() };
         self.program.data.push(DataItem { name, size, values });
         self.end_statement()
-    }
-
-    /// If the words `live in` or `live out` stand `distance` ahead, however they are joined: how many
-    /// tokens they take, and whether it is `out`.
-    fn live_words(&self, distance: usize) -> Option<(usize, bool)> {
-        let first = self.ahead(distance);
-        if first.is_any(&["livein", "live_in", "liveout", "live_out"]) {
-            return Some((1, first.text.ends_with(['t', 'T'])));
-        }
-        let length = 2 + usize::from(self.ahead(distance + 1).is_any(&["-", "on"]));
-        let last = self.ahead(distance + length - 1);
-        (first.is("live") && last.is_any(&["in", "out", "entry", "exit"]))
-            .then(|| (length, last.is_any(&["out", "exit"])))
-    }
-
-    /// `live-out: a, b`, or `[a, b live out]`.
-    pub(super) fn at_live_note(&self) -> bool {
-        if self.peek().is_any(&["[", "(", "{"]) {
-            let listed = |n: &usize| self.ahead(*n).is_name() || self.ahead(*n).is(",");
-            return (1..).take_while(listed).any(|distance| self.live_words(distance).is_some());
-        }
-        self.live_words(0).is_some_and(|(length, _)| {
-            length > 1 || !self.ahead(1).is_any(ASSIGNMENTS) || self.ahead(2).is("{")
-        })
-    }
-
-    /// The variables of a note, and whether they are live out.
-    pub(super) fn live_note(&mut self) -> Result<(Vec<Var>, bool)> {
-        let (mut variables, mut is_out) = (Vec::new(), None);
-        while !self.at_line_end() && !self.peek().is(";") {
-            if let Some((length, out)) = self.live_words(0).filter(|_| is_out.is_none()) {
-                self.at += length;
-                self.eat_any(&[":", "="]);
-                is_out = Some(out);
-            } else if self.peek().is("}") && !self.line_opened_brace() {
-                break;
-            } else if !self.eat_any(&[",", "[", "]", "(", ")", "{", "}"]) {
-                variables.push(self.declared_variable()?);
-            }
-        }
-        Ok((variables, is_out == Some(true)))
-    }
-
-    /// Whether the nearest brace before this place, on its line, opens a set.
-    fn line_opened_brace(&self) -> bool {
-        let before = self.tokens[..self.at]
-            .iter()
-            .rev()
-            .take_while(|token| token.is_name() || token.is_any(&[",", "-", ":", "{"]));
-        before.into_iter().any(|token| token.is("{") && Some(token.span) != self.open_brace)
-    }
-
-    pub(super) fn live_statement(&mut self, start: Span) -> Result<()> {
-        let (variables, is_out) = self.live_note()?;
-        if is_out {
-            self.routine.live_out.extend(variables);
-        } else if self.routine.fragment {
-            self.routine.params.extend(variables);
-        } else if variables.iter().any(|var| var.index() >= self.routine.params.len()) {
-            return fail(
-                self.since(start),
-                "only parameters can be live into a function that has a header",
-            );
-        }
-        Ok(())
-    }
-
-    /// `return`, `return x`, `return x, y` (where `y` is live out), and any of them with a note.
-    pub(super) fn return_statement(&mut self) -> Result<Statement<'s>> {
-        let (mut value, mut live_out) = (None, Vec::new());
-        if !self.at_statement_end() && !self.at_live_note() && !self.peek().is("else") {
-            value = Some(self.expression()?);
-            while self.eat(",") {
-                live_out.push(self.variable()?);
-            }
-        }
-        if self.at_live_note() {
-            let start = self.peek().span;
-            let (variables, true) = self.live_note()? else {
-                return fail(self.since(start), "a note on a `return` must say what is live out");
-            };
-            live_out.extend(variables);
-        }
-        Ok(Statement::Return { value, live_out })
     }
 }

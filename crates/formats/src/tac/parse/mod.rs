@@ -5,6 +5,7 @@ mod assembly;
 mod control;
 mod expression;
 mod header;
+mod notes;
 mod primary;
 mod statement;
 

@@ -5,6 +5,7 @@ use regscope_ir::{BinaryOp, Op};
 
 use super::Parser;
 use super::expression::binary_operator;
+use super::notes::ADVICE;
 use crate::cursor::Number;
 use crate::lexer::Kind;
 use crate::tac::ast::{Expr, ExprKind, Name, Place, Statement};
@@ -28,7 +29,14 @@ impl<'s> Parser<'s> {
     }
 
     pub(super) fn end_statement(&mut self) -> Result<()> {
-        if self.at_statement_end() { Ok(()) } else { self.expected("the end of the statement") }
+        match self.peek() {
+            _ if self.at_statement_end() => Ok(()),
+            set if set.is("{") && self.ahead(2).is_any(&[",", "}"]) => fail(
+                set.span,
+                format!("live sets are worked out for you: leave this one out, and {ADVICE}"),
+            ),
+            _ => self.expected("the end of the statement"),
+        }
     }
 
     /// One that holds no other statement.
