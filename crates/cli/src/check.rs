@@ -3,6 +3,7 @@
 use crate::arguments::ProgramArguments;
 use crate::input::{Failure, Input};
 use crate::progress;
+use regscope_core::Allocator;
 use regscope_driver::{Mark, Slip};
 use regscope_ir::{Diagnostic, Span};
 use regscope_trace::{Replay, summary};
@@ -23,11 +24,18 @@ pub fn check(
         return Err(input.complain("the program and the answer must be two files"));
     }
     let (unit, answer) = (input.unit()?, Input::open(answer, None)?);
-    let function = unit.function(program.function.as_deref());
-    let mark = progress::during("Marking", || unit.mark(function?, &options, &answer.text));
+    let function =
+        unit.function(program.function.as_deref()).map_err(|error| input.report(&error))?;
+    let mark = progress::during("Marking", || unit.mark(function, &options, &answer.text));
     let mark = mark.map_err(|error| input.report(&error))?;
+    let allocated = unit.allocate(function, &options, &mut Allocator::default());
+    let allocator_cost = allocated.ok().map(|allocated| allocated.report().figures.cost);
     if json {
-        writeln!(out, "{:#}", report(&mark))?;
+        let mut report = report(&mark);
+        if report["correct"] == true {
+            report["allocator_cost"] = json!(allocator_cost);
+        }
+        writeln!(out, "{report:#}")?;
     }
     let replay = match mark {
         Mark::Drawn(replay) => replay,
@@ -35,7 +43,13 @@ pub fn check(
     };
     match replay.verdict() {
         Ok(()) if json => Ok(()),
-        Ok(()) => Ok(writeln!(out, "ok: the answer is correct ({})", summary(replay.figures()))?),
+        Ok(()) => {
+            writeln!(out, "ok: the answer is correct ({})", summary(replay.figures()))?;
+            if let Some(cost) = allocator_cost.filter(|&cost| cost < replay.figures().cost) {
+                writeln!(out, "note: {} does it at cost {cost}", options.allocator.title())?;
+            }
+            Ok(())
+        }
         Err(fault) => {
             let inst = fault.clash.map(|clash| clash.inst).or(fault.inst).unwrap_or_default();
             let [start, end] = replay.trace().listing.insts[inst].span;

@@ -1,7 +1,8 @@
 //! Reads an allocation as a student writes it: lines such as `x: r0`, or one JSON object.
 
 use crate::Slip;
-use regscope_formats::{json_fault, unfenced, unify_line_ends};
+use crate::assignment::MEMORY;
+use regscope_formats::{json_fault, unfenced, unify_line_ends, x86_register};
 use regscope_trace::{Location, Locations};
 use serde::Deserializer;
 use serde::de::{Error, MapAccess, Visitor};
@@ -9,7 +10,8 @@ use std::collections::BTreeMap;
 use std::fmt;
 
 /// Of two that start alike, the longer comes first.
-const ARROWS: [&str; 9] = [":=", "->", "=>", "→", "↦", "⇒", ":", "=", "\t"];
+const ARROWS: [&str; 13] =
+    [":=", "->", "=>", "→", "↦", "⇒", ":", "=", "\t", " - ", " – ", " — ", " in "];
 
 #[derive(Default)]
 pub(crate) struct Answer {
@@ -37,15 +39,18 @@ impl Answer {
     }
 
     fn read_line(&mut self, number: usize, line: &str) -> Result<(), String> {
-        let line =
-            ["#", "//"].iter().fold(line, |line, mark| line.split(mark).next().unwrap_or(line));
-        let line =
-            line.trim().trim_start_matches(['-', '*', '•', '{']).trim_end_matches(['}', '.']);
+        let line = without_remarks(line);
+        line.split(';').try_for_each(|part| match by_place(part) {
+            Some((place, names)) => self.read_entries(number, &format!("{names}: {place}")),
+            None => self.read_entries(number, part),
+        })
+    }
+
+    fn read_entries(&mut self, number: usize, entries: &str) -> Result<(), String> {
         // In `a, b: r0`, the first name waits for the place of the second.
         let mut waiting = Vec::new();
-        for entry in line.split([',', ';']).map(str::trim).filter(|entry| !entry.is_empty()) {
-            let halves = ARROWS.iter().find_map(|arrow| entry.split_once(arrow));
-            let Some((name, places)) = halves.or_else(|| entry.split_once(" in ")) else {
+        for entry in entries.split(',').map(str::trim).filter(|entry| !entry.is_empty()) {
+            let Some((name, places)) = halves(entry) else {
                 waiting.push(entry);
                 continue;
             };
@@ -72,6 +77,38 @@ impl Answer {
         self.locations.insert(name, location);
         Ok(())
     }
+}
+
+/// Without a comment, a list's bullet or number, or anything in brackets.
+fn without_remarks(line: &str) -> String {
+    let line = ["#", "//"].iter().fold(line, |line, mark| line.split(mark).next().unwrap_or(line));
+    let unnumbered = line.trim().trim_start_matches(|c: char| c.is_ascii_digit());
+    let line =
+        unnumbered.strip_prefix(['.', ')']).filter(|rest| rest.starts_with(' ')).unwrap_or(line);
+    let mut parts = line.split(" (");
+    let first = parts.next().unwrap_or_default().to_owned();
+    let line = parts.fold(first, |line, part| line + part.split_once(')').map_or(part, |it| it.1));
+    line.trim().trim_start_matches(['-', '*', '•', '{']).trim_end_matches(['}', '.']).into()
+}
+
+fn halves(entry: &str) -> Option<(&str, &str)> {
+    ARROWS.iter().find_map(|arrow| entry.split_once(arrow))
+}
+
+/// `r0: a, b` or `spill a`. In `r0: r1` the first is a variable's name, as it is in ILOC.
+fn by_place(text: &str) -> Option<(&str, &str)> {
+    let (place, names) = halves(text).or_else(|| text.trim().split_once(' '))?;
+    let names = names.trim().trim_matches(['{', '}']);
+    let first_word = names.split([' ', ',']).next().unwrap_or_default();
+    let is_list = halves(names).is_none() && !names.is_empty();
+    (is_list && is_place(place) && !is_place(first_word)).then_some((place, names))
+}
+
+fn is_place(word: &str) -> bool {
+    let word = unquoted(word).trim_start_matches('%').to_lowercase();
+    let stem = word.trim_end_matches(|c: char| c.is_ascii_digit());
+    let is_numbered = stem.len() < word.len() && ["r", "f", "s", "xmm"].contains(&stem);
+    is_numbered || MEMORY.contains(&&*word) || x86_register(&word).is_some()
 }
 
 fn unquoted(word: &str) -> &str {

@@ -10,7 +10,7 @@ use regscope_ir::{Diagnostic, Span};
 use regscope_trace::{Location, Locations, Options, Text, Trace};
 use std::collections::BTreeSet;
 
-const MEMORY: [&str; 5] = ["spill", "spilled", "stack", "memory", "mem"];
+pub(crate) const MEMORY: [&str; 5] = ["spill", "spilled", "stack", "memory", "mem"];
 /// A frame has room for every slot up to the highest that is named.
 const HIGHEST_SLOT: u32 = 99_999;
 

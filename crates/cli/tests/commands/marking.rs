@@ -14,6 +14,7 @@ fn a_right_answer_passes_with_its_figures() {
     let (status, report) = marked("a -> spill\nb = r1\nc: r1\nd: r0");
     assert_eq!((status, &report["correct"], &report["spilled"]), (0, &json!(true), &json!(["a"])));
     assert_eq!(report["figures"]["spills"], 1);
+    assert_eq!(report["allocator_cost"], 0);
 }
 
 #[test]

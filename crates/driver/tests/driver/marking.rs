@@ -27,6 +27,9 @@ fn an_answer_may_be_written_as_people_write() {
         "\u{feff}a = R0\r\n\r\nb -> r1 # mine\r\nc → r1\r\nd => r0 // last",
         "- a: r0\n- b: r1\n* c: r1\n• `d`: `r0`.",
         "a, d: r0; b, c: r1",
+        "r0: a, d\nR1 = {b, c} (never live at once)",
+        "r0: a, d; r1: b, c",
+        "1. a - r0\n2) b – r1\n3. c: r1 (b is dead, so it is free)\n10. d: r0",
         "{a ↦ r0, b ↦ r1, c ↦ r1, d ↦ r0}",
         "a\tr0\rb\tr1\rc\u{a0}:\u{a0}r1\rd in r0\ra: r0",
         r#" {"a": "r0", "b": "r1", "c": "r1", "d": "r0"}"#,
@@ -62,6 +65,14 @@ fn a_variable_may_be_spilled_or_split() {
     assert_eq!(mark(SUMS, 3, "a: spill, b: r1, c: r1, d: r0"), Ok(1));
     assert_eq!(mark(SUMS, 3, "a: r0 then r2 at line 2, b: r1, c: r1, d: r0"), Ok(0));
     assert!(mark(SUMS, 3, "a: r0 then r1 at line 2, b: r1, c: r1, d: r0").is_err());
+}
+
+#[test]
+fn a_place_may_come_first_unless_a_variable_has_its_name() {
+    for answer in ["spill a\nr1: b, c\nd: r0", "spilled: a\nr1 b, c\nr0 -> d"] {
+        assert_eq!(mark(SUMS, 3, answer), Ok(1), "{answer}");
+    }
+    assert_eq!(mark("s1 = f2 + 1\nprint s1, f2", 2, "s1: r0\nf2: r1"), Ok(0));
 }
 
 #[test]
