@@ -209,3 +209,11 @@ visit("in practice the stack has no lane before its spill", async (page) => {
   await press(page, "p");
   assert.doesNotMatch(await page.locator(".timeline-header").textContent(), /s0/);
 });
+
+visit("with no program, Run shows nothing of the one before", async (page) => {
+  await click(page, "Run", "tab");
+  await page.getByLabel("The machine").waitFor();
+  await choose(page, "Programs and examples", "New program");
+  await click(page, "Run", "tab");
+  assert.equal(await page.getByLabel("The machine").count(), 0);
+});

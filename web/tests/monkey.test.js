@@ -54,10 +54,13 @@ async function meddle({ seed, actions, keys, typed, programs }) {
   for (let count = 0; count < actions; count++) {
     pick(choices)();
     await (below(4) === 0 ? new Promise(requestAnimationFrame) : scheduler.yield());
-    const names = visible(".picture").flatMap((it) => it.textContent.match(/only\d+_/g) ?? []);
-    const older = names.find((name) => !editor.value.includes(name));
+    const isOlder = (name) => !editor.value.includes(name);
+    const older = visible(".picture").find((it) =>
+      it.textContent.match(/only\d+_/g)?.some(isOlder),
+    );
     if (older && document.querySelector("main.stale")) seen.asOutdated++;
-    else if (older) seen.asCurrent.push(`${older} after action ${count}`);
+    else if (older)
+      seen.asCurrent.push(`${older.ariaLabel ?? older.className} after action ${count}`);
     for (const dialog of document.querySelectorAll("dialog[open]")) dialog.close();
   }
   return seen;

@@ -158,7 +158,7 @@ impl App {
     /// Whether the transport moves the view in front, and not the allocator.
     pub fn has_own_steps(self) -> bool {
         match self.tab.get() {
-            Tab::Run => !self.hides(Tab::Run),
+            Tab::Run => !self.hides(Tab::Run) && self.session.replay().is_some(),
             tab => tab == Tab::Copies,
         }
     }
