@@ -109,6 +109,15 @@ fn thousands_of_live_values_are_refused_by_the_graph_allocators() {
 }
 
 #[test]
+fn thousands_of_values_live_through_thousands_of_blocks_are_refused() {
+    let exits = lines(10_000, |n| format!("if a goto L{n}\nreturn\nL{n}:"));
+    let text = exits + &lines(10_000, |n| format!("print x{n}"));
+    for line in ["alloc input", "trace input"] {
+        refuses(&text, line, "more than 20 million live values");
+    }
+}
+
+#[test]
 fn a_huge_number_in_an_answer_or_a_trace_is_refused() {
     for place in ["s4000000000", "s99999999999999999999", "r4000000000"] {
         let folder = Folder::with("answer", &format!("a: {place}"));

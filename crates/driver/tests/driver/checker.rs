@@ -132,3 +132,15 @@ fn a_store_to_the_wrong_slot_is_found_through_deeply_nested_loops() {
         assert!(check(function, machine, &wrong).is_err(), "{slot} was not missed");
     }
 }
+
+#[test]
+fn a_wrong_operand_does_not_hide_an_impossible_move() {
+    let mut trace = case(PROGRAM, 3, &["3", "4"]).replay.trace().clone();
+    trace.result.operands[0] = r(2);
+    trace.result.edits[0].value = Some(Value(999));
+    for events in [trace.events.clone(), Vec::new()] {
+        let json = regscope_trace::Trace { events, ..trace.clone() }.to_json();
+        let error = regscope_driver::open_trace(&json).unwrap_err().to_string();
+        assert!(error.ends_with("it moves an unknown value"), "{error}");
+    }
+}
