@@ -75,16 +75,11 @@ export async function elapsed(page, measure, work) {
  */
 export async function memory(page, measure) {
   const devtools = await page.context().newCDPSession(page);
-  const { result } = await devtools.send("Runtime.evaluate", {
-    expression: "WebAssembly.Memory.prototype",
+  const wasm = await page.evaluate(async () => {
+    const fetched = performance.getEntriesByType("resource").map((entry) => entry.name);
+    const glue = await import(fetched.find((name) => name.endsWith("/regscope-web.js")) ?? "");
+    return (await glue.default()).memory.buffer.byteLength;
   });
-  const { objects } = await devtools.send("Runtime.queryObjects", {
-    prototypeObjectId: result.objectId ?? "",
-  });
-  const wasm = await devtools.send("Runtime.callFunctionOn", {
-    objectId: objects.objectId,
-    functionDeclaration: "function () { return this.reduce((n, m) => n + m.buffer.byteLength, 0) }",
-  });
-  const bytes = wasm.result.value + (await devtools.send("Runtime.getHeapUsage")).totalSize;
+  const bytes = wasm + (await devtools.send("Runtime.getHeapUsage")).totalSize;
   report(measure, `${(bytes / 1e6).toFixed(0)} MB`);
 }
