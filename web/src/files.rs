@@ -1,20 +1,18 @@
 //! Files in and out of the browser.
 
 use js_sys::{Function, Uint8Array};
+use regscope_formats::MOST_FILE_BYTES;
 use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::JsFuture;
 use web_sys::{Blob, File};
 
 use crate::work::{Job, Progress};
 
-/// Above the readers' own limit, since a trace holds its program and much more.
-const MOST_BYTES: usize = 256 << 20;
-
 /// A file's text, decoded as the command line decodes it, or why it cannot be had.
 pub async fn read(file: &File, job: &mut Job) -> Result<String, String> {
     let size = file.size() as usize;
-    if size > MOST_BYTES {
-        return Err(format!("a file may be at most {} MiB", MOST_BYTES >> 20));
+    if size > MOST_FILE_BYTES {
+        return Err(format!("a file may be at most {} MiB", MOST_FILE_BYTES >> 20));
     }
     let unreadable = |_| "it is not a readable file";
     let next: Function = settled(chunks_of(file)).await.map_err(unreadable)?.unchecked_into();

@@ -165,6 +165,10 @@ impl App {
 
     /// Moves whatever the transport moves.
     pub fn command(self, command: Command) {
+        // The editor has no room for the reasons that Play is there to show.
+        if command == Command::Toggle && self.tab.get() == Tab::Edit && self.player.can(command) {
+            self.tab.set(Tab::best_for(self.library.program.read().options.allocator));
+        }
         match self.tab.get() {
             _ if !self.has_own_steps() => self.player.command(command),
             Tab::Copies => self.copies.command(command),
