@@ -35,6 +35,13 @@ visit("an error is marked in place, and the last good picture stays", async (pag
   assert.equal(await page.locator(".stale, .faulty, [role=alert]").count(), 0);
 });
 
+visit("Play leaves the editor for a view with the reasons", async (page) => {
+  await paste(page, MINE);
+  await click(page, "Play");
+  await page.getByRole("tab", { name: "Timeline", selected: true }).waitFor();
+  assert.equal(await page.locator("aside.panel").isVisible(), true);
+});
+
 visit("the text and its options survive a reload", async (page) => {
   await paste(page, MINE);
   await click(page, "Fewer registers");

@@ -112,6 +112,8 @@ visit("an answer is marked and drawn, and the allocator's stays hidden", async (
   await tab.reload();
   await settle(tab);
   assert.match(await verdict(), /Correct/);
+  await answer("spill: a, b, c, d");
+  assert.match(await verdict(), /Correct.*The allocator does it at cost 0/);
   await click(tab, "Show the allocator’s");
   assert.equal(await tab.locator(".answer").count(), 0);
 });

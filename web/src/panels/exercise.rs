@@ -42,7 +42,15 @@ fn verdict(app: App) -> Option<AnyView> {
         }
         (Some(slip), _) => ("bad", format!("✗ {slip}").into()),
         (None, Err(fault)) => ("bad", Text::format("✗ {}", vec![fault.message.clone()])),
-        (None, Ok(())) => ("good", format!("✓ Correct: {}.", summary(replay.figures())).into()),
+        (None, Ok(())) => {
+            let figures = replay.figures();
+            let lower = app.session.allocator_cost.get().filter(|&cost| cost < figures.cost);
+            let remark = lower.map(|cost| format!(" The allocator does it at cost {cost}."));
+            (
+                "good",
+                format!("✓ Correct: {}.{}", summary(figures), remark.unwrap_or_default()).into(),
+            )
+        }
     };
     Some(view! { <p class=class>{text(words)}</p> }.into_any())
 }

@@ -24,6 +24,8 @@ pub struct Session {
     pub problem: RwSignal<Option<Diagnostic>>,
     /// In an exercise, why the student's answer cannot be drawn yet.
     pub slip: RwSignal<Option<Slip>>,
+    /// Once the answer is right, what the allocator's own costs.
+    pub allocator_cost: RwSignal<Option<u64>>,
     pub work: Work,
     /// Set by each change to the program, and cleared only by showing that program's replay.
     is_outdated: RwSignal<bool>,
@@ -133,6 +135,14 @@ impl Session {
             Some(answer) => Some(pipeline::mark(&unit, function, &options, &answer, job).await?),
             None => None,
         };
+        let mut allocator_cost = None;
+        if matches!(&marked, Some(Ok(answer)) if answer.verdict().is_ok()) {
+            let own = pipeline::record(&unit, function, &options.without_choices(), job).await;
+            if !job.is_current() {
+                return Err(Stop::Cancelled);
+            }
+            allocator_cost = own.ok().map(|own| own.figures().cost);
+        }
         let (replay, slip) = match marked {
             Some(Ok(replay)) => (replay, None),
             _ => (
@@ -141,6 +151,7 @@ impl Session {
             ),
         };
         self.slip.set(slip);
+        self.allocator_cost.set(allocator_cost);
         Ok(Some(replay))
     }
 

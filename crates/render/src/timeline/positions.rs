@@ -41,6 +41,8 @@ impl Timeline {
     pub(super) fn band(&self, state: State) -> Option<Rect> {
         let function = state.program().function;
         let (top, height) = match state.focus()? {
+            // To mark the only block would colour the whole picture, and say nothing.
+            Focus::Block(_) if function.blocks().len() == 1 => (self.row_top(0), self.row_height()),
             Focus::Block(block) => (
                 self.row_top(function.label(block).index()),
                 function.insts_of(block).len() as f32 * self.row_height(),
