@@ -91,9 +91,9 @@ pub fn check() -> Result<()> {
 }
 
 /// How many times faster the first command is: the two alternate, and each one's best time counts.
-fn speed(mut commands: [Command; 2], runs: usize) -> Result<f64> {
+fn speed(mut commands: [Command; 2]) -> Result<f64> {
     let mut best = [Duration::MAX; 2];
-    for _ in 0..runs {
+    for _ in 0..RUNS {
         for (command, best) in commands.iter_mut().zip(&mut best) {
             let start = Instant::now();
             output(command)?;
@@ -107,8 +107,8 @@ fn speed(mut commands: [Command; 2], runs: usize) -> Result<f64> {
 pub fn bench(options: &[&str]) -> Result<()> {
     println!("Speed against llc -O2   of compiling   of the code");
     for program in programs()? {
-        let compiling = speed([program.with_regscope(options), program.with_llc()?], 3)?;
-        let running = speed([program.linked("regscope")?, program.linked("llc")?], RUNS)?;
+        let compiling = speed([program.with_regscope(options), program.with_llc()?])?;
+        let running = speed([program.linked("regscope")?, program.linked("llc")?])?;
         println!("{:<22} {compiling:>12.1}× {running:>12.2}×", program.name);
     }
     Ok(())

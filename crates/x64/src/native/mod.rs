@@ -15,6 +15,7 @@ use crate::asm::{Address, Asm, Base, Code, Place};
 use crate::text::RUNTIME_PREFIX;
 use rayon::prelude::*;
 use regscope_ir::{Data, Definition, Diagnostic, Module, Span, SymbolId};
+use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
 /// All of a program's data must be within reach of a 32-bit offset from all of its code.
@@ -77,9 +78,12 @@ impl<'a> Program<'a> {
         let mut program = Self { module, functions: BTreeMap::new(), is_used, routines };
         while !pending.is_empty() {
             let functions = program.mark_used(&mut pending);
-            let make = |scratch: &mut _, (id, index)| (id, compile(scratch, index));
-            let made: Vec<_> = functions.into_par_iter().map_init(Scratch::default, make).collect();
-            for (id, code) in made {
+            let make = |scratch: &mut _, (id, index)| (index, id, compile(scratch, index));
+            let queue = functions.into_iter().par_bridge();
+            let mut made: Vec<_> = queue.map_init(Scratch::default, make).collect();
+            // Of several errors, the first in the text is given.
+            made.sort_unstable_by_key(|&(index, ..)| index);
+            for (_, id, code) in made {
                 let code = code?;
                 pending.extend(code.lines.iter().filter_map(|line| program.mention(line.0)));
                 program.functions.insert(id, code);
@@ -103,7 +107,7 @@ impl<'a> Program<'a> {
     }
 
     /// Empties `pending`, and gives the functions among it, and among what its data points at,
-    /// that were not yet in use.
+    /// that were not yet in use. The largest come first, so that the threads finish together.
     fn mark_used(&mut self, pending: &mut Vec<SymbolId>) -> Vec<(SymbolId, usize)> {
         let mut functions = Vec::new();
         while let Some(id) = pending.pop() {
@@ -114,7 +118,8 @@ impl<'a> Program<'a> {
                 _ => {}
             }
         }
-        functions.sort_unstable_by_key(|&(_, index)| index);
+        let size = |index: usize| self.module.functions[index].instruction_count();
+        functions.sort_by_cached_key(|&(_, index)| Reverse(size(index)));
         functions
     }
 
