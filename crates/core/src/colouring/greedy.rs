@@ -1,8 +1,9 @@
 //! The two orders of the greedy colourer.
 //!
-//! DSATUR takes the node whose neighbours have the most distinct colours. Maximum cardinality
-//! search takes the node with the most neighbours already in the order; on a chordal graph, such
-//! as that of an SSA program, that order needs no more colours than the largest clique has nodes.
+//! Brélaz's DSATUR takes the node whose neighbours have the most distinct colours, and among those
+//! the one with the most uncoloured neighbours. Maximum cardinality search takes the node with the
+//! most neighbours already in the order; on a chordal graph, such as that of an SSA program, that
+//! order needs no more colours than the largest clique has nodes.
 
 use super::{Colouring, ColouringStep};
 use crate::{Algorithm, Choice, Node, Observer, Pieces, Refusal, Reg, RegSet};
@@ -48,9 +49,7 @@ impl Colouring {
         self.graph[node].is_present = false;
         self.rank(node);
         self.waiting.push_back(node);
-        if self.algorithm == Algorithm::Chordal {
-            self.tell_neighbours(node, |progress| progress.ordered_neighbours += 1);
-        }
+        self.tell_neighbours(node, |progress| progress.ordered_neighbours += 1);
         Ok(ColouringStep::Order { node, candidates })
     }
 
@@ -82,16 +81,21 @@ impl Colouring {
         }
     }
 
-    /// DSATUR breaks a tie for a node that can have the colour it wishes for, and then by degree.
+    /// The node's degree in the graph of those that DSATUR has still to take.
+    pub(super) fn uncoloured_neighbours(&self, node: Node) -> Option<u32> {
+        let all = self.graph[node].neighbours.len() + self.graph[node].registers.len();
+        (self.algorithm == Algorithm::Dsatur)
+            .then(|| all as u32 - self.progress[node].ordered_neighbours)
+    }
+
+    /// With move biasing, a node that can have the colour it wishes for wins DSATUR's ties.
     pub(super) fn greedy_key(&self, node: Node) -> u64 {
         let (vertex, Progress { saturation, wishes, .. }) =
             (&self.graph[node], self.progress[node]);
         let can_share =
             self.settings.move_biasing && !((wishes & vertex.colours) - saturation).is_empty();
-        let tie_break = match self.algorithm {
-            Algorithm::Dsatur => u64::from(can_share) << 31 | u64::from(vertex.degree),
-            _ => 0,
-        };
+        let tie_break = (self.uncoloured_neighbours(node))
+            .map_or(0, |uncoloured| u64::from(can_share) << 31 | u64::from(uncoloured));
         (self.score(node) + 1) << 32 | tie_break
     }
 }

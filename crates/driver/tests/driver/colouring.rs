@@ -1,7 +1,7 @@
 //! What the colouring allocators promise beyond the books' own examples.
 
 use crate::support::{case_with, random_unit, read, refusal, using};
-use regscope_core::{Algorithm, Allocator, Choice, Class, Reg, Settings};
+use regscope_core::{Algorithm, Allocator, Choice, Class, ColouringStep, Decision, Reg, Settings};
 use regscope_driver::Traffic;
 use regscope_ir::random::Shape;
 use regscope_trace::{Options, Replay};
@@ -70,6 +70,29 @@ fn chordal_colours_an_ssa_program_with_as_many_registers_as_are_live_at_once() {
         }
     }
     assert!(compared >= 10, "{compared}");
+}
+
+#[test]
+fn dsatur_breaks_a_tie_by_the_uncoloured_neighbours() {
+    // After `hub`, `left` and `far`, both `right` and `stem` have degree 2 and see one colour.
+    // `right` appears first, but only `stem` has a neighbour still to colour.
+    let pairs = "hub left, hub right, hub x, hub y, hub z, left p, left q, left far, far right, \
+        far end, hub stem, stem tip";
+    let pairs = pairs.split(", ");
+    let meet = |pair: &str| {
+        let (a, b) = pair.split_once(' ').unwrap();
+        format!("{a} = mem[0]; {b} = mem[8]; print {a}, {b}\n")
+    };
+    let case = case_with(&pairs.map(meet).collect::<String>(), using(Algorithm::Dsatur, 8), &[]);
+    let picks = case.replay.trace().events.iter().filter_map(|event| match &event.decision {
+        Decision::Colouring(step) => match &**step {
+            ColouringStep::Order { candidates, .. } => Some(candidates[0]),
+            _ => None,
+        },
+        _ => None,
+    });
+    let picks: Vec<_> = picks.take(4).map(|pick| (pick.degree, pick.uncoloured)).collect();
+    assert_eq!(picks, [(6, Some(6)), (4, Some(3)), (3, Some(2)), (2, Some(1))]);
 }
 
 #[test]
