@@ -122,8 +122,9 @@ visit("Compare counts what runs, for two configurations and in six charts", asyn
   await page.locator(".choice").getByText("Local", { exact: true }).click();
   await page.getByLabel("Arguments").fill("100");
   await rival.locator("tr", { hasText: "202" }).waitFor();
-  assert.deepEqual(await cells(rival.locator("tbody tr").last()), ["Executed", "202", "201", "0"]);
-  assert.deepEqual(await cells(page.locator(".side tbody tr").nth(1)), ["Executed", "0", "0", "0"]);
+  const executed = async (side) => (await cells(side.locator("tbody tr").nth(1))).join(" ");
+  assert.equal(await executed(rival), "Executed 202 201 0 0 0");
+  assert.equal(await executed(page.locator(".side").first()), "Executed 0 0 0 0 0");
   await page.locator(".charts figure").nth(5).waitFor();
 
   await page.getByLabel("Arguments").fill("ten");

@@ -36,7 +36,7 @@ visit("another victim changes the cost, and can be undone", async (page) => {
   await answer(page, "evict a");
   assert.equal(await heading(page), "Spill a to make room for n");
   const [original, now] = [":first-child", ":last-child"].map((row) => `.figures tbody tr${row}`);
-  const [before, after] = [(await cells(page, original))[4], (await cells(page, now))[4]];
+  const [before, after] = [(await cells(page, original))[6], (await cells(page, now))[6]];
   const cost = Number.parseInt(after, 10);
   assert.equal(after, `${cost} (+${cost - Number(before)})`);
   await click(page, "Undo");
@@ -161,9 +161,9 @@ visit("Run follows values into a slot and back in time, with the arguments given
   await press(page, "ArrowRight", "ArrowRight", "ArrowRight");
   assert.equal(await heading(page), "s0 = r3");
   assert.equal(await places(page), "r0 a 2, r1 b 5, r2 c 1, r3 k 10, s0 k 10");
-  assert.deepEqual(await cells(page, ".executed"), ["1", "0", "0"]);
+  assert.deepEqual(await cells(page, ".executed"), ["", "1", "0", "0", "0", "0"]);
   await press(page, "ArrowLeft");
-  assert.deepEqual(await cells(page, ".executed"), ["0", "0", "0"]);
+  assert.deepEqual(await cells(page, ".executed"), ["", "0", "0", "0", "0", "0"]);
   await press(page, "End");
   assert.equal(await words(page, ".output"), "2\n5\n");
   assert.equal(await heading(page), "It returned 15");

@@ -1,6 +1,6 @@
 //! What an allocator gives back: a place for each operand, and the moves to insert.
 
-use crate::{Constraint, Edge, Function, IndexVec, Inst, Loc, Loops, Slot, Value, stored};
+use crate::{Edge, Function, IndexVec, Inst, Loc, Slot, Value, stored};
 use serde::{Deserialize, Serialize};
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -101,37 +101,6 @@ impl Edit {
     }
 }
 
-/// How much code an allocation adds.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
-pub struct Figures {
-    /// Stores to a slot, counting results written straight to one.
-    pub spills: usize,
-    /// Loads from a slot, counting inputs read straight from one.
-    pub reloads: usize,
-    /// Moves from one register to another, counting the program's copies that remain.
-    pub moves: usize,
-    pub swaps: usize,
-    pub constants: usize,
-    pub stack_arguments: usize,
-    pub slots: usize,
-    /// All the above but `slots`, each counted ten times for every loop around it.
-    pub cost: u64,
-}
-
-impl Figures {
-    fn count(&mut self, kind: EditKind, weight: u64) {
-        *match kind {
-            EditKind::Move => &mut self.moves,
-            EditKind::Swap => &mut self.swaps,
-            EditKind::Spill => &mut self.spills,
-            EditKind::Reload => &mut self.reloads,
-            EditKind::Constant => &mut self.constants,
-            EditKind::Argument => &mut self.stack_arguments,
-        } += 1;
-        self.cost += weight;
-    }
-}
-
 impl Allocation {
     #[inline]
     pub fn places(&self, function: &Function, inst: Inst) -> &[Loc] {
@@ -157,28 +126,5 @@ impl Allocation {
     pub(crate) fn add_slot(&mut self, size: u8) -> Slot {
         let offset = self.frame_size().next_multiple_of(size.into());
         self.slots.push(SlotInfo { offset, size })
-    }
-
-    pub fn figures(&self, function: &Function) -> Figures {
-        let loops = Loops::of(function);
-        let mut figures = Figures { slots: self.slots.len(), ..Figures::default() };
-        self.for_each_cost(function, |kind, point| {
-            figures.count(kind, loops.weight(function, point))
-        });
-        figures
-    }
-
-    /// Visits each inserted instruction, and each operand that is read or written in memory.
-    pub fn for_each_cost(&self, function: &Function, mut visit: impl FnMut(EditKind, Point)) {
-        self.edits.iter().for_each(|edit| visit(edit.kind(), edit.point));
-        for inst in function.insts().filter(|&inst| !function.is_copy(inst)) {
-            for (operand, place) in function.operands(inst).iter().zip(self.places(function, inst))
-            {
-                if operand.constraint == Constraint::Any && place.is_memory() {
-                    let kind = if operand.is_def() { EditKind::Spill } else { EditKind::Reload };
-                    visit(kind, Point::Before(inst));
-                }
-            }
-        }
     }
 }

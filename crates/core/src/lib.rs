@@ -67,6 +67,7 @@ mod checker;
 mod colouring;
 mod error;
 mod event;
+mod figures;
 mod function;
 mod given;
 mod index;
@@ -84,7 +85,7 @@ mod stored;
 mod two_address;
 
 pub use algorithm::{Algorithm, Settings, Victim};
-pub use allocation::{Allocation, Edit, EditKind, Figures, Point, SlotInfo};
+pub use allocation::{Allocation, Edit, EditKind, Point, SlotInfo};
 pub use allocator::Allocator;
 use analysis::Use;
 pub use analysis::{Loop, Loops, Reservation, reservations};
@@ -92,6 +93,7 @@ pub use checker::{Cause, CheckError, Checker, Reader, check};
 pub use colouring::{ColouringStep, GraphMove, GraphNode, Interference, Score, Selection, Verdict};
 pub use error::{Choice, Error, Refusal};
 pub use event::{Decision, Event, Observer, Recorder, Unobserved};
+pub use figures::{Counts, Figure, Figures};
 pub use function::{
     Access, Constraint, Function, FunctionBuilder, FunctionError, Ids, Operand, ValueInfo,
     ValueKind,

@@ -48,7 +48,7 @@ pub use marking::{Mark, Slip};
 #[cfg(feature = "native")]
 pub use native::Artefact;
 pub use open::{full_trace, open_trace};
-pub use profile::{Profile, Profiler, Traffic};
+pub use profile::{Profile, Profiler};
 pub use recording::Recording;
 pub use regscope_x64::Cause;
 pub use run::Engine;

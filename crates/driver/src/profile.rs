@@ -4,36 +4,28 @@
 //! function's jumps, and those counts serve for every allocation of it.
 
 use crate::{Allocated, Unit};
-use regscope_core::{Edge, EditKind, Point};
+use regscope_core::{Block, Counts, Edge, Inst, Point};
 use regscope_ir::interp::{Interpreter, Limits, Status};
-use regscope_ir::{Diagnostic, Function};
+use regscope_ir::lower::{Kind, MachineOp};
+use regscope_ir::{Diagnostic, Function, Op, Span};
+use std::collections::BTreeMap;
 
 /// A run is given up after this many instructions.
 const MOST_STEPS: u64 = 20_000_000;
-
-/// Counts of inserted code. A swap counts as a move.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Traffic {
-    pub spills: u64,
-    pub reloads: u64,
-    pub moves: u64,
-}
-
-impl Traffic {
-    pub(crate) fn add(&mut self, kind: EditKind, times: u64) {
-        match kind {
-            EditKind::Spill => self.spills += times,
-            EditKind::Reload => self.reloads += times,
-            EditKind::Move | EditKind::Swap => self.moves += times,
-            EditKind::Constant | EditKind::Argument => {}
-        }
-    }
-}
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Profile {
     /// For each block, how often it ran to its end, and how often it went to each successor.
     blocks: Vec<(u64, Vec<u64>)>,
+    /// The function's calls that never returned, since the program exited within them.
+    unreturned: Vec<(Block, Span)>,
+}
+
+impl Profile {
+    /// Whether the function ran at all.
+    pub fn was_called(&self) -> bool {
+        !self.unreturned.is_empty() || self.blocks.iter().any(|&(runs, _)| runs > 0)
+    }
 }
 
 /// A run that can be taken a slice at a time.
@@ -51,7 +43,8 @@ impl Unit {
             Interpreter::from_words(&self.module, self.function(None)?, args, limits)?;
         let function = &self.module.functions[function];
         let blocks = function.blocks.iter().map(|block| (0, vec![0; block.successors.len()]));
-        Ok(Profiler { interpreter, function, profile: Profile { blocks: blocks.collect() } })
+        let profile = Profile { blocks: blocks.collect(), unreturned: Vec::new() };
+        Ok(Profiler { interpreter, function, profile })
     }
 }
 
@@ -62,8 +55,9 @@ impl Profiler<'_> {
             let frame = self.interpreter.frame();
             let (from, position) = (frame.block, frame.position());
             let block = frame.function.block(from);
-            let leaves =
-                std::ptr::eq(frame.function, self.function) && position + 1 == block.insts.len();
+            let span = block.insts[position].span;
+            let is_watched = std::ptr::eq(frame.function, self.function);
+            let leaves = is_watched && position + 1 == block.insts.len();
             let status = self.interpreter.step(&mut std::io::sink())?;
             if leaves {
                 let (runs, taken) = &mut self.profile.blocks[from.index()];
@@ -73,7 +67,13 @@ impl Profiler<'_> {
                 *runs += 1;
             }
             if status != Status::Running {
-                return Ok(Some(self.profile.clone()));
+                let callers = self.interpreter.callers().iter();
+                let waiting = callers.filter(|it| std::ptr::eq(it.function, self.function));
+                let calls = waiting
+                    .map(|it| (it.block, it.function.block(it.block).insts[it.position()].span));
+                let exit = (is_watched && !leaves).then_some((from, span));
+                let unreturned = calls.chain(exit).map(|(at, span)| (Block(at.0), span)).collect();
+                return Ok(Some(Profile { unreturned, ..self.profile.clone() }));
             }
         }
         Ok(None)
@@ -81,21 +81,37 @@ impl Profiler<'_> {
 }
 
 impl Allocated<'_> {
-    /// The code that was inserted or, with a profile, that ran.
-    pub fn traffic(&self, profile: Option<&Profile>) -> Traffic {
+    /// How often each kind of inserted code ran.
+    pub fn executed(&self, profile: &Profile) -> Counts {
         let function = &self.code.lowered.function;
-        let runs = |profile: &Profile, point: Point| {
+        // How many runs of each block stopped at each call.
+        let mut stops = BTreeMap::<Inst, u64>::new();
+        for call in profile.unreturned.iter().filter_map(|&(block, span)| self.call(block, span)) {
+            *stops.entry(call).or_default() += 1;
+        }
+        let mut counts = Counts::default();
+        self.allocation.for_each_cost(function, |kind, point| {
             let block = function.block_of(point.inst(function));
             let (runs, taken) = &profile.blocks[block.0 as usize];
-            match (point, function.outgoing(block).next()) {
+            counts[kind] += match (point, function.outgoing(block).next()) {
                 (Point::Edge(Edge(edge)), Some(Edge(first))) => taken[(edge - first) as usize],
-                _ => *runs,
-            }
-        };
-        let mut traffic = Traffic::default();
-        self.allocation.for_each_cost(function, |kind, point| {
-            traffic.add(kind, profile.map_or(1, |profile| runs(profile, point)));
+                _ => {
+                    let later = stops.range(point.inst(function)..=function.terminator(block));
+                    runs + later.map(|(_, stopped)| stopped).sum::<u64>()
+                }
+            };
         });
-        traffic
+        counts
+    }
+
+    /// The machine's instruction for a call of the source.
+    fn call(&self, block: Block, span: Span) -> Option<Inst> {
+        let lowered = &self.code.lowered;
+        lowered.function.insts_of(block).find(|&inst| match &lowered.insts[inst] {
+            (Kind::Op(op), at) if *at == span => {
+                op.meaning().iter().any(|it| matches!(it.op, Op::Call(_)))
+            }
+            _ => false,
+        })
     }
 }

@@ -72,7 +72,7 @@ fn watch(replay: Replay, random: &mut Rng) -> Option<()> {
     for _ in 0..3 {
         execution.aim(random.u64(..60));
         execution.work(200);
-        black_box((execution.contents(), execution.traffic(), execution.outcome()));
+        black_box((execution.contents(), execution.executed(), execution.outcome()));
     }
     Some(())
 }

@@ -5,7 +5,9 @@
 
 use crate::text::{count, say};
 use crate::{Program, Text};
-use regscope_core::{Allocation, Arrange, Block, Edge, Edit, EditKind, Figures, Inst, Loc, Point};
+use regscope_core::{
+    Allocation, Arrange, Block, Edge, Edit, EditKind, Figure, Figures, Inst, Loc, Point,
+};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Origin {
@@ -26,6 +28,8 @@ pub struct AllocatedLine {
     pub code: Text,
     /// The same in terms of values.
     pub comment: Text,
+    /// Whether one of its operands counts as a spill or a reload. The comment names those.
+    pub has_operand_in_memory: bool,
 }
 
 struct Writer<'a> {
@@ -51,17 +55,8 @@ pub fn allocated_program(program: Program, allocation: &Allocation) -> Vec<Alloc
 
 /// "1 spill, 2 reloads, cost 21", leaving out what there is none of.
 pub fn summary(figures: Figures) -> String {
-    let counts = [
-        (figures.spills, "spill"),
-        (figures.reloads, "reload"),
-        (figures.moves, "move"),
-        (figures.swaps, "swap"),
-        (figures.constants, "constant"),
-        (figures.stack_arguments, "stack argument"),
-        (figures.slots, "slot"),
-    ];
-    let counts = counts.into_iter().filter(|&(number, _)| number > 0);
-    let counts: Vec<_> = counts.map(|(number, noun)| count(number, noun)).collect();
+    let counts = Figure::all().filter(|&it| it != Figure::Cost && figures.get(it) > 0);
+    let counts: Vec<_> = counts.map(|it| count(figures.get(it) as usize, it.noun())).collect();
     match counts.is_empty() {
         true => "no code inserted".into(),
         false => format!("{}, cost {}", counts.join(", "), figures.cost),
@@ -176,6 +171,18 @@ impl Writer<'_> {
     }
 
     fn push(&mut self, origin: Origin, code: Text, comment: Text) {
-        self.lines.push(AllocatedLine { origin, code, comment });
+        let mut parts = Vec::new();
+        if let Origin::Label(inst) | Origin::Inst(inst) | Origin::Removed(inst) = origin {
+            let mark = |(kind, value)| {
+                say!("{} {} as an operand", Figure::Count(kind).noun(), self.program.value(value))
+            };
+            parts.extend(self.allocation.operands_in_memory(self.program.function, inst).map(mark));
+        }
+        let has_operand_in_memory = !parts.is_empty();
+        let comment = match has_operand_in_memory {
+            true => Text::join([comment].into_iter().chain(parts), "; "),
+            false => comment,
+        };
+        self.lines.push(AllocatedLine { origin, code, comment, has_operand_in_memory });
     }
 }

@@ -70,9 +70,16 @@ fn finished(app: App, state: State, practice: &Practice) -> AnyView {
         0 => "This run has no decision to ask for.".into(),
         _ => format!("{score} of {} right at the first try", count(all, "question")),
     };
-    let missed = practice.missed.iter().take(MOST_LISTED).map(|&step| {
-        let label = text(state.replay.at(step).explanation().heading).into_any();
-        view! { <li>{button("link", label, Box::new(move || app.player.go_to(step)))}</li> }
+    let links = |steps: &[usize]| {
+        let link = |&step: &usize| {
+            let label = text(state.replay.at(step).explanation().heading).into_any();
+            view! { <li>{button("link", label, Box::new(move || app.player.go_to(step)))}</li> }
+        };
+        steps.iter().map(link).collect_view()
+    };
+    let more = practice.missed.get(MOST_LISTED..).filter(|more| !more.is_empty()).map(|more| {
+        let summary = format!("and {} more", more.len());
+        view! { <details><summary>{summary}</summary><ul>{links(more)}</ul></details> }
     });
     let again = move || app.practise_again();
     view! {
@@ -80,7 +87,8 @@ fn finished(app: App, state: State, practice: &Practice) -> AnyView {
             <h3>"Your score"</h3>
             <p class="total">{words}</p>
             {(score < all).then(|| paragraph("muted", "Look at these again:".into()))}
-            <ul>{missed.collect_view()}</ul>
+            <ul>{links(&practice.missed[..practice.missed.len().min(MOST_LISTED)])}</ul>
+            {more}
             <p class="actions">
                 {button("control primary", "Done".into_any(), Box::new(move || app.stop_practice()))}
                 {(all > 0).then(|| button("control", "Practise again".into_any(), Box::new(again)))}

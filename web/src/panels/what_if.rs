@@ -1,13 +1,13 @@
 //! Another choice at any decision, and what it does to the result.
 
 use leptos::prelude::*;
-use regscope_core::Figures;
-use regscope_trace::{Method, Playground, Question, State, Text, count};
+use regscope_core::Figure;
+use regscope_trace::{Method, Playground, Question, State, count};
 
 use super::answers::answer_buttons;
 use crate::app::App;
 use crate::state::Tab;
-use crate::widgets::table::{Row, table};
+use crate::widgets::figures::{counts_for, figure_table};
 use crate::widgets::words::button;
 
 /// The alternatives to the state's own decision, and the effect of all choices so far.
@@ -26,21 +26,17 @@ pub fn section(app: App, state: State) -> Option<AnyView> {
 
 fn comparison(app: App, state: State) -> AnyView {
     let options = &state.replay.trace().options;
-    let numbers =
-        |it: Figures| [it.spills as u64, it.reloads as u64, (it.moves + it.swaps) as u64, it.cost];
-    let row = |name: &str, cells: [String; 4], current| {
-        let cells = [name.into()].into_iter().chain(cells.map(Text::from)).collect();
-        Row { cells, current, step: None }
-    };
-    let (now, before) = (numbers(state.replay.figures()), app.course.original.get().map(numbers));
-    let changed = [0, 1, 2, 3].map(|n| match (now[n], before.map_or(now[n], |before| before[n])) {
+    let (now, before) = (state.replay.figures(), app.course.original.get());
+    let counts = counts_for(&[now, before.unwrap_or(now)]);
+    let columns: Vec<_> = counts.map(Figure::Count).chain([Figure::Cost]).collect();
+    let changed = |&figure: &Figure| match (now.get(figure), before.unwrap_or(now).get(figure)) {
         (now, before) if now > before => format!("{now} (+{})", now - before),
         (now, before) if now < before => format!("{now} (−{})", before - now),
         (now, _) => now.to_string(),
-    });
-    let before = before.map(|it| row("Original", it.map(|number| number.to_string()), false));
-    let rows = before.into_iter().chain([row("Now", changed, true)]).collect();
-    let columns = ["", "Spills", "Reloads", "Moves", "Cost"].map(Text::from).into();
+    };
+    let original = before
+        .map(|before| ("Original", columns.iter().map(|&it| before.get(it).to_string()).collect()));
+    let rows = original.into_iter().chain([("Now", columns.iter().map(changed).collect())]);
 
     let [first, last] =
         [options.choices.first(), options.choices.last()].map(|it| it.map_or(0, |it| it.0));
@@ -53,7 +49,7 @@ fn comparison(app: App, state: State) -> AnyView {
     view! {
         <section class="choices">
             <h3>{format!("With {}", count(options.choices.len(), "choice"))}</h3>
-            {table("figures", columns, rows)}
+            {figure_table("figures", &columns, rows.collect())}
             <p class="actions">
                 {back_to("Undo", last)}
                 {all}

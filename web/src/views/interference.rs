@@ -67,6 +67,7 @@ pub fn interference(app: App) -> AnyView {
         <div class="interference picture" aria-busy=move || building.progress().is_some().to_string()>
             <div class="scroller rewritten" node_ref=scroller tabindex="0">
                 <h3>{move || app.player.with_state(title)}</h3>
+                <p class="muted">{move || app.player.with_state(extent)}</p>
                 <ol class="listing">{move || listing.get().into_iter().map(Line::view).collect_view()}</ol>
             </div>
             <div class="scroller graph" node_ref=canvas tabindex="0" on:click=select />
@@ -128,6 +129,11 @@ fn title(state: State) -> String {
         true => "Rewritten".into(),
         false => "Program".into(),
     }
+}
+
+fn extent(state: State) -> Option<String> {
+    let all = state.program().function.insts().len();
+    (all > MOST_LISTED).then(|| format!("{} of {all} instructions", 3 * PAGE))
 }
 
 #[derive(Clone, PartialEq)]

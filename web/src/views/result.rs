@@ -3,14 +3,14 @@
 use std::ops::Range;
 
 use leptos::prelude::*;
-use regscope_core::{Class, Id};
+use regscope_core::{Class, Figure, Id};
 use regscope_render::pressure_chart;
 use regscope_trace::{AllocatedLine, Origin, Replay, State, allocated_program};
 
 use super::listing::long_listing;
 use crate::app::App;
 use crate::style::theme;
-use crate::widgets::lines::{class_and_margin, listed, time_of};
+use crate::widgets::lines::{listed, marks_of, time_of};
 
 const CHART_SIZE: (u32, u32) = (280, 130);
 pub fn result(app: App) -> AnyView {
@@ -48,7 +48,7 @@ fn line_of(state: State, lines: &[AllocatedLine]) -> Option<usize> {
 }
 
 fn line_view(state: State, line: &AllocatedLine, is_current: bool) -> AnyView {
-    let (kind, margin) = class_and_margin(line.origin);
+    let (kind, margin) = marks_of(line);
     let step = match line.origin {
         Origin::Inserted(index, _) => state.replay.edit_steps().get(index).copied(),
         _ => None,
@@ -59,18 +59,12 @@ fn line_view(state: State, line: &AllocatedLine, is_current: bool) -> AnyView {
 
 fn totals(replay: &Replay) -> AnyView {
     let figures = replay.figures();
-    let counts = [
-        ("Spills", figures.spills as u64),
-        ("Reloads", figures.reloads as u64),
-        ("Moves", figures.moves as u64),
-        ("Swaps", figures.swaps as u64),
-        ("Constants made", figures.constants as u64),
-        ("Stack arguments", figures.stack_arguments as u64),
-        ("Stack slots", figures.slots as u64),
-        ("Cost, ×10 per loop", figures.cost),
-    ];
-    let count = |(name, count): (&'static str, u64)| {
-        view! { <dt>{name}</dt> <dd class=(count == 0).then_some("muted")>{count.to_string()}</dd> }
+    let count = |figure: Figure| {
+        let count = figures.get(figure);
+        view! {
+            <dt title=figure.definition()>{figure.title()}</dt>
+            <dd class=(count == 0).then_some("muted")>{count.to_string()}</dd>
+        }
     };
     let chart = |(class, title): (Class, &'static str)| {
         let is_used = replay.program().function.values().iter().any(|value| value.class == class);
@@ -86,7 +80,11 @@ fn totals(replay: &Replay) -> AnyView {
     });
     view! {
         {verdict}
-        <section><h3>"Inserted code"</h3><dl>{counts.map(count)}</dl></section>
+        <section>
+            <h3>"Inserted code"</h3>
+            <dl>{Figure::all().map(count).collect_view()}</dl>
+            <small class="muted">{Figure::Cost.definition()}"."</small>
+        </section>
         {[(Class::Int, "Live integers, by position"), (Class::Float, "Live floats, by position")].map(chart)}
     }
     .into_any()

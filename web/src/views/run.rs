@@ -4,14 +4,14 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use leptos::prelude::*;
-use regscope_core::Loc;
+use regscope_core::{Figure, Loc};
 use regscope_driver::{Content, Executable, Execution};
-use regscope_trace::{AllocatedLine, Program, State, Text};
+use regscope_trace::{AllocatedLine, Program, State, Text, count};
 
 use super::listing::long_listing;
 use crate::app::App;
-use crate::widgets::lines::class_and_margin;
-use crate::widgets::table::{Row, table};
+use crate::widgets::figures::{counts_for, figure_table};
+use crate::widgets::lines::marks_of;
 use crate::widgets::words::{heading, paragraph, text};
 
 /// Past this many places, only those that are live or were just written are shown.
@@ -64,7 +64,7 @@ pub fn view(app: App) -> AnyView {
 }
 
 fn line_view(line: &AllocatedLine, runs: Option<u64>, is_next: bool) -> AnyView {
-    let (kind, margin) = class_and_margin(line.origin);
+    let (kind, margin) = marks_of(line);
     view! {
         <li class=format!("{kind} {}", if is_next { "current" } else { "" })>
             <span class="runs">{runs.filter(|&runs| runs > 0).map(|runs| format!("{runs}×"))}</span>
@@ -102,26 +102,33 @@ fn machine(executable: &Executable, execution: &Execution) -> AnyView {
         depth => format!(" · {depth} calls deep"),
     };
     let mut contents = execution.contents();
-    if contents.len() > MOST_PLACES {
+    let all = contents.len();
+    if all > MOST_PLACES {
         contents.retain(|it| it.is_live || it.is_new || it.place.reg().is_some());
     }
+    let left_out = (contents.len() < all).then(|| {
+        let slots = count(all - contents.len(), "more slot");
+        paragraph("muted", format!("And {slots}, with nothing that is still needed.").into())
+    });
     let (registers, memory) = contents.into_iter().partition(|it| matches!(it.place, Loc::Reg(_)));
     let program = executable.replay.program();
-    let traffic = execution.traffic();
-    let cells = [traffic.spills, traffic.reloads, traffic.moves].map(|n| n.to_string().into());
-    let counts = vec![Row { cells: cells.into(), current: false, step: None }];
+    let (executed, kinds) = (execution.executed(), counts_for(&[executable.replay.figures()]));
+    let (columns, counts): (Vec<_>, _) =
+        kinds.map(|kind| (Figure::Count(kind), executed[kind].to_string())).unzip();
     let output = execution.output();
     let start = output.rmatch_indices('\n').nth(OUTPUT_LINES).map_or(0, |(at, _)| at + 1);
+    let is_cut = start > 0 || execution.has_dropped_output();
     view! {
         {heading(format!("{eyebrow}{depth}"), title)}
         {places("Registers", program, registers)}
         {places("Stack", program, memory)}
+        {left_out}
         <section>
             <h3>"Executed so far"</h3>
-            {table("executed", ["Spills", "Reloads", "Moves"].map(Text::from).into(), counts)}
+            {figure_table("executed", &columns, vec![("", counts)])}
         </section>
         <section>
-            <h3>"Output"</h3>
+            <h3>{if is_cut { "The end of the output" } else { "Output" }}</h3>
             <div class="output" tabindex="0"><pre>{output[start..].to_owned()}</pre></div>
         </section>
     }

@@ -2,7 +2,7 @@
 
 use leptos::prelude::*;
 use regscope_core::EditKind;
-use regscope_trace::{Origin, State, Text, number};
+use regscope_trace::{AllocatedLine, Origin, State, Text, number};
 
 use super::words::text;
 
@@ -27,6 +27,12 @@ pub fn class_and_margin(origin: Origin) -> (&'static str, String) {
         Origin::Inserted(_, EditKind::Spill | EditKind::Reload) => ("inserted memory", "+".into()),
         Origin::EdgeJump(_) | Origin::Inserted(..) => ("inserted", "+".into()),
     }
+}
+
+/// The class and the margin of a line of an allocated program.
+pub fn marks_of(line: &AllocatedLine) -> (String, String) {
+    let (class, margin) = class_and_margin(line.origin);
+    (format!("{class}{}", if line.has_operand_in_memory { " in-memory" } else { "" }), margin)
 }
 
 /// A line of a listing. `step` is the one that inserted it.

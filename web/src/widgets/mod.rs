@@ -1,6 +1,7 @@
 //! Parts of the page that draw what they are given, and know nothing of the page's state.
 
 pub mod copy;
+pub mod figures;
 pub mod icons;
 pub mod lines;
 pub mod menu;

@@ -1,8 +1,8 @@
 //! An allocated function made ready to be watched as it runs.
 
-use crate::{Allocated, Traffic, Unit};
+use crate::{Allocated, Unit};
 use regscope_core::{
-    Class, EditKind, Id, IndexVec, Inst, Loc, Point, Reg, RegSet, Unobserved, Value,
+    Class, Counts, EditKind, Id, IndexVec, Inst, Loc, Point, Reg, RegSet, Unobserved, Value,
 };
 use regscope_ir::{BlockId, Diagnostic, Module, Span, Type, Var};
 use regscope_trace::{AllocatedLine, Origin, Replay, allocated_program};
@@ -168,9 +168,9 @@ impl Executable {
     }
 
     /// What lines cost that have run as often as `runs` says.
-    pub(super) fn traffic(&self, runs: &[u64]) -> Traffic {
-        let mut traffic = Traffic::default();
-        self.costs.iter().for_each(|&(line, kind)| traffic.add(kind, runs[line]));
-        traffic
+    pub(super) fn executed(&self, runs: &[u64]) -> Counts {
+        let mut counts = Counts::default();
+        self.costs.iter().for_each(|&(line, kind)| counts[kind] += runs[line]);
+        counts
     }
 }

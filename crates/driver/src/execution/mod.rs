@@ -9,9 +9,8 @@ mod moment;
 
 pub use executable::Executable;
 
-use crate::Traffic;
 use moment::Moment;
-use regscope_core::{Loc, Value, range_at};
+use regscope_core::{Counts, Loc, Value, range_at};
 use regscope_ir::interp::{Interpreter, Limits, value_text};
 use regscope_ir::{Diagnostic, Type};
 use regscope_trace::Origin;
@@ -129,13 +128,19 @@ impl Execution {
         self.now(|_, now| now.runs.clone())
     }
 
-    pub fn traffic(&self) -> Traffic {
-        self.now(|executable, now| executable.traffic(&now.runs))
+    /// How often each kind of inserted code has run.
+    pub fn executed(&self) -> Counts {
+        self.now(|executable, now| executable.executed(&now.runs))
     }
 
     /// The end of what has been printed.
     pub fn output(&self) -> String {
         self.now(|_, now| String::from_utf8_lossy(&now.output).into())
+    }
+
+    /// Whether more was printed than [`Self::output`] has.
+    pub fn has_dropped_output(&self) -> bool {
+        self.now(|_, now| now.has_dropped_output)
     }
 
     /// The result, or the fault, once the run has ended.

@@ -22,6 +22,7 @@ pub(super) struct Moment<'a> {
     /// How often each line has run.
     pub runs: Vec<u64>,
     pub output: Vec<u8>,
+    pub has_dropped_output: bool,
     pub outcome: Option<Result<Option<u64>, Diagnostic>>,
 }
 
@@ -46,6 +47,7 @@ impl<'a> Moment<'a> {
             last_line: None,
             runs: vec![0; executable.lines.len()],
             output: Vec::new(),
+            has_dropped_output: false,
             outcome: None,
         };
         moment.arrive();
@@ -75,6 +77,7 @@ impl<'a> Moment<'a> {
         self.is_at_rest |= self.outcome.is_some();
         if self.output.len() > 2 * OUTPUT_BYTES {
             self.output.drain(..self.output.len() - OUTPUT_BYTES);
+            self.has_dropped_output = true;
         }
     }
 

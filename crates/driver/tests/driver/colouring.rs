@@ -1,8 +1,7 @@
 //! What the colouring allocators promise beyond the books' own examples.
 
 use crate::support::{case_with, random_unit, read, refusal, using};
-use regscope_core::{Algorithm, Allocator, Choice, Class, ColouringStep, Decision, Reg, Settings};
-use regscope_driver::Traffic;
+use regscope_core::{Algorithm, Choice, Class, ColouringStep, Decision, Reg, Settings};
 use regscope_ir::random::Shape;
 use regscope_trace::{Options, Replay};
 
@@ -105,30 +104,6 @@ fn a_graph_past_the_limit_is_refused_with_a_pointer_to_linear_scan() {
         "{message}"
     );
     read(&text).trace(0, &using(Algorithm::LinearScan, 4)).unwrap();
-}
-
-#[test]
-fn executed_code_is_counted_by_how_often_its_block_or_edge_ran() {
-    let unit = read(
-        "fn main(n) { call sum(n); call sum(2) }
-         fn sum(n) { s = 0\n loop: s = s + n; n = n - 1; if n > 0 goto loop\n print s }
-         fn spin(a, b) { entry: n = 3\n loop: x = phi(entry: a, loop: y); y = phi(entry: b, loop: x); print x; n = n - 1; if n > 0 goto loop }",
-    );
-    let profile = unit.profiler(1, &["5".into()]).unwrap().advance(1000).unwrap().unwrap();
-    let allocated =
-        unit.allocate(1, &using(Algorithm::Local, 4), &mut Allocator::default()).unwrap();
-    assert_eq!(allocated.traffic(None), Traffic { spills: 4, reloads: 3, moves: 0 });
-    // Two calls, and seven turns of the loop.
-    assert_eq!(
-        allocated.traffic(Some(&profile)),
-        Traffic { spills: 2 * 2 + 7 * 2, reloads: 7 * 2 + 2, moves: 0 }
-    );
-
-    let unit = read(&unit.text.replace("call sum(n); call sum(2)", "call spin(n, 1)"));
-    let profile = unit.profiler(2, &["5".into()]).unwrap().advance(1000).unwrap().unwrap();
-    let allocated =
-        unit.allocate(2, &using(Algorithm::Iterated, 4), &mut Allocator::default()).unwrap();
-    assert_eq!((allocated.traffic(None).moves, allocated.traffic(Some(&profile)).moves), (1, 2));
 }
 
 #[test]

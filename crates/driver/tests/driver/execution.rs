@@ -1,7 +1,7 @@
 //! Running allocated code a line at a time.
 
 use crate::support::{agree, on_x64, random_unit, read, with_regs};
-use regscope_core::{Algorithm, Allocator};
+use regscope_core::{Algorithm, Allocator, EditKind};
 use regscope_driver::{Execution, Unit};
 use regscope_ir::random::Shape;
 use regscope_trace::{Options, Origin, Replay};
@@ -9,7 +9,7 @@ use std::sync::Arc;
 
 const ROTATE: &str = include_str!("../../../../public/examples/rotate.tac");
 
-fn replay(unit: &Unit, options: &Options) -> Replay {
+pub fn replay(unit: &Unit, options: &Options) -> Replay {
     Replay::new(unit.trace(unit.function(None).unwrap(), options).unwrap()).unwrap()
 }
 
@@ -45,7 +45,7 @@ fn values_are_followed_into_a_slot_and_through_phis() {
     let mut execution = start(&unit, replay.clone(), &["2", "5", "1"]);
     let mut at = |steps| {
         go(&mut execution, steps);
-        (live(&execution, &replay), execution.traffic().spills)
+        (live(&execution, &replay), execution.executed()[EditKind::Spill])
     };
     assert_eq!(at(3), ("r0=a:2 r1=b:5 r2=c:1 r3=k:10 s0=k:10".into(), 1));
     assert_eq!(at(2), ("r0=a:2 r1=b:5 r2=c:1 r3=k:10".into(), 0));
@@ -65,7 +65,7 @@ fn a_run_prints_and_counts_what_the_source_and_its_profile_say() {
         assert_eq!(execution.output(), agree(&unit, &options, &[]), "seed {seed}");
         let profile = unit.profiler(main, &[]).unwrap().advance(usize::MAX).unwrap();
         let allocated = unit.allocate(main, &options, &mut Allocator::default()).unwrap();
-        assert_eq!(execution.traffic(), allocated.traffic(profile.as_ref()), "seed {seed}");
+        assert_eq!(execution.executed(), allocated.executed(&profile.unwrap()), "seed {seed}");
     }
 }
 

@@ -5,6 +5,7 @@ mod choices;
 mod colouring;
 mod execution;
 mod faults;
+mod figures;
 mod given;
 mod linear_scan;
 #[cfg(all(target_arch = "x86_64", target_os = "linux"))]

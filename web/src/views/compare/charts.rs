@@ -1,21 +1,22 @@
-//! Spills, reloads and moves against the number of registers, inserted and executed.
+//! Each kind of inserted code against the number of registers, inserted and executed.
 
 use leptos::prelude::*;
-use regscope_core::Algorithm;
-use regscope_driver::Traffic;
-use regscope_render::comparison_chart;
-use regscope_trace::Options;
+use regscope_core::{Algorithm, EditKind, Figure};
+use regscope_render::comparison_chart::{self, Comparison};
+use regscope_trace::{Options, count};
 
 use super::sweep::{Sample, Sweep, register_counts};
 use crate::style::theme;
 
 const CHART_SIZE: (u32, u32) = (270, 150);
-type Measure = (&'static str, fn(Traffic) -> u64);
-type Source = (&'static str, fn(&Sample) -> Option<Traffic>);
+type Source = (&'static str, fn(&Sample, EditKind) -> Option<u64>);
 
-const MEASURES: [Measure; 3] =
-    [("Spills", |it| it.spills), ("Reloads", |it| it.reloads), ("Moves", |it| it.moves)];
-const SOURCES: [Source; 2] = [("inserted", |it| Some(it.inserted)), ("executed", |it| it.executed)];
+const SOURCES: [Source; 2] = [
+    ("inserted", |it, kind| Some(it.figures.get(Figure::Count(kind)))),
+    ("executed", |it, kind| Some(it.executed?[kind])),
+];
+/// These have their charts even if no allocator inserts any.
+const USUAL: [EditKind; 3] = [EditKind::Spill, EditKind::Reload, EditKind::Move];
 
 pub fn charts(sweep: Sweep, options: Signal<Options>) -> AnyView {
     // Colour alone does not tell the lines apart: the one that is pointed at is drawn heavier.
@@ -36,11 +37,19 @@ pub fn charts(sweep: Sweep, options: Signal<Options>) -> AnyView {
     };
     let all = move || {
         let (samples, options) = (sweep.samples.read(), options.read());
-        let pairs =
-            MEASURES.into_iter().flat_map(|measure| SOURCES.map(|source| (source, measure)));
+        let occurs = |&kind: &EditKind| {
+            USUAL.contains(&kind)
+                || samples.iter().any(|it| it.figures.get(Figure::Count(kind)) > 0)
+        };
+        let kinds = EditKind::ALL.into_iter().filter(occurs);
+        let pairs = kinds.flat_map(|kind| SOURCES.map(|source| (source, kind)));
         pairs
-            .filter_map(|(source, measure)| chart(&samples, source, measure, &options, marked()))
+            .filter_map(|(source, kind)| chart(&samples, source, kind, &options, marked()))
             .collect_view()
+    };
+    let ring = move || {
+        let choices = Some(options.read().choices.len()).filter(|&choices| choices > 0)?;
+        Some(view! { <span class="ring">"With your "{count(choices, "choice")}</span> })
     };
     view! {
         <section class="sweep">
@@ -56,7 +65,7 @@ pub fn charts(sweep: Sweep, options: Signal<Options>) -> AnyView {
                 </label>
                 <span class="muted" role="status">{move || sweep.status()}</span>
             </div>
-            <div class="key">{Algorithm::ALL.map(key)}</div>
+            <div class="key">{Algorithm::ALL.map(key)} {ring}</div>
             <div class="charts">{all}</div>
         </section>
     }
@@ -65,19 +74,24 @@ pub fn charts(sweep: Sweep, options: Signal<Options>) -> AnyView {
 
 fn chart(
     samples: &[Sample],
-    (when, traffic): Source,
-    (what, count): Measure,
+    (when, number): Source,
+    kind: EditKind,
     options: &Options,
     marked: usize,
 ) -> Option<AnyView> {
-    let mut lines = vec![Vec::new(); Algorithm::ALL.len()];
+    let (mut lines, mut chosen) = (vec![Vec::new(); Algorithm::ALL.len()], None);
     for sample in samples {
-        lines[sample.allocator].push((sample.regs.into(), count(traffic(sample)?)));
+        let point = (sample.regs.into(), number(sample, kind)?);
+        match sample.has_choices {
+            true => chosen = Some(point),
+            false => lines[sample.allocator as usize].push(point),
+        }
     }
     let (fewest, most) = register_counts(options).into_inner();
-    let svg =
-        comparison_chart::svg(&lines, marked, fewest.into()..=most.into(), CHART_SIZE, theme());
-    let title = format!("{what} {when}");
+    let registers = fewest.into()..=most.into();
+    let comparison = Comparison { lines: &lines, marked, chosen, registers };
+    let svg = comparison_chart::svg(comparison, CHART_SIZE, theme());
+    let title = format!("{} {when}", Figure::Count(kind).title());
     let figure = view! { <figure><h3>{title.clone()}</h3><div role="img" aria-label=title inner_html=svg /></figure> };
     (!samples.is_empty()).then(|| figure.into_any())
 }

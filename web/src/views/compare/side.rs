@@ -2,15 +2,16 @@
 
 use leptos::prelude::*;
 use leptos::task::spawn_local;
-use regscope_driver::{Allocated, Profile, Traffic};
+use regscope_core::Figure;
+use regscope_driver::{Allocated, Profile};
 use regscope_trace::{AllocatedLine, Options, Program, Text, allocated_program, count};
 
-use super::sweep::{Subject, Sweep, subject};
+use super::sweep::{Sample, Subject, Sweep, subject};
 use crate::app::App;
 use crate::state::pipeline::{self, Stop};
-use crate::widgets::lines::{class_and_margin, listed};
+use crate::widgets::figures::{counts_for, figure_table};
+use crate::widgets::lines::{listed, marks_of};
 use crate::widgets::setup::Setup;
-use crate::widgets::table::{Row, table};
 use crate::widgets::words::paragraph;
 use crate::work::{Job, Progress, Work};
 
@@ -22,8 +23,7 @@ const ALLOCATING: Progress = Progress::Doing("Allocating");
 
 #[derive(Clone)]
 struct Outcome {
-    corner: String,
-    counts: Vec<(&'static str, Traffic)>,
+    sample: Sample,
     lines: Vec<AllocatedLine>,
     lines_left_out: usize,
 }
@@ -65,34 +65,33 @@ async fn allocate(
     lines.retain(|line| !line.code.is_empty());
     let lines_left_out = lines.drain(lines.len().min(MOST_LINES)..).count();
     job.breathe(ALLOCATING).await.ok_or(Stop::Cancelled)?;
-    let figures = allocation.figures(function);
-    let mut counts = vec![("Inserted", allocated.traffic(None))];
-    counts.extend(profile.map(|profile| ("Executed", allocated.traffic(Some(&profile)))));
-    let corner = format!("Cost {}, {}", figures.cost, count(figures.slots, "slot"));
-    Ok(Outcome { corner, counts, lines, lines_left_out })
+    Ok(Outcome { sample: Sample::of(&allocated, options, profile.as_ref()), lines, lines_left_out })
 }
 
 impl Outcome {
     fn view(self) -> AnyView {
-        let row = |(name, Traffic { spills, reloads, moves }): (&str, _)| {
-            let counts = [spills, reloads, moves].map(|count| Text::from(count.to_string()));
-            Row {
-                cells: [name.into()].into_iter().chain(counts).collect(),
-                current: false,
-                step: None,
-            }
-        };
-        let columns = [&self.corner, "Spills", "Reloads", "Moves"].map(Text::from);
+        let Sample { figures, executed, .. } = self.sample;
+        let kinds: Vec<_> = counts_for(&[figures]).collect();
+        let columns: Vec<_> = kinds.iter().map(|&kind| Figure::Count(kind)).collect();
+        let mut rows =
+            vec![("Inserted", columns.iter().map(|&it| figures.get(it).to_string()).collect())];
+        rows.extend(executed.map(|counts| {
+            ("Executed", kinds.iter().map(|&kind| counts[kind].to_string()).collect())
+        }));
+        let totals = [Figure::Slots, Figure::Cost].map(|it| {
+            view! { <span title=it.definition()>{it.title()}" "<b>{figures.get(it)}</b></span> }
+        });
         let lines = self.lines.into_iter().map(|line| {
-            let (class, margin) = class_and_margin(line.origin);
-            listed(class.into(), margin, line.code, line.comment, None)
+            let (class, margin) = marks_of(&line);
+            listed(class, margin, line.code, line.comment, None)
         });
         let more = (self.lines_left_out > 0).then(|| {
             let words = count(self.lines_left_out, "more line").into();
             listed(String::new(), "…".into(), Text::default(), words, None)
         });
         view! {
-            {table("counts", columns.into(), self.counts.into_iter().map(row).collect())}
+            {figure_table("counts", &columns, rows)}
+            <p class="in-all">{totals}</p>
             <div class="scroller" tabindex="0"><ol class="listing">{lines.chain(more).collect_view()}</ol></div>
         }
         .into_any()

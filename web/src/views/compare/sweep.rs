@@ -5,8 +5,8 @@ use std::sync::Arc;
 
 use leptos::prelude::*;
 use leptos::task::spawn_local;
-use regscope_core::Algorithm;
-use regscope_driver::{Profile, Traffic, Unit};
+use regscope_core::{Algorithm, Counts, Figures};
+use regscope_driver::{Allocated, Profile, Unit};
 use regscope_ir::Diagnostic;
 use regscope_trace::Options;
 
@@ -34,11 +34,24 @@ pub fn subject(app: App) -> Option<Subject> {
 
 #[derive(Clone, Copy)]
 pub struct Sample {
-    /// An index into [`Algorithm::ALL`].
-    pub allocator: usize,
+    pub allocator: Algorithm,
     pub regs: u8,
-    pub inserted: Traffic,
-    pub executed: Option<Traffic>,
+    /// Whether choices were made for the allocator.
+    pub has_choices: bool,
+    pub figures: Figures,
+    pub executed: Option<Counts>,
+}
+
+impl Sample {
+    pub fn of(allocated: &Allocated, options: &Options, profile: Option<&Profile>) -> Sample {
+        Sample {
+            allocator: options.allocator,
+            regs: options.regs,
+            has_choices: !options.choices.is_empty(),
+            figures: allocated.allocation.figures(&allocated.code.lowered.function),
+            executed: profile.map(|profile| allocated.executed(profile)),
+        }
+    }
 }
 
 #[derive(Clone, Copy, Default)]
@@ -99,22 +112,16 @@ impl Sweep {
         let (profile, mut samples) = (profile.ok(), Vec::new());
         self.trouble.set(trouble.unwrap_or_default());
         self.profile.set(profile.clone());
-        for regs in register_counts(&options) {
-            for (index, allocator) in Algorithm::ALL.into_iter().enumerate() {
-                let options = Options { allocator, regs, choices: Vec::new(), ..options.clone() };
-                let done = match pipeline::allocate(&subject.0, subject.1, &options, job).await {
-                    Ok(done) => done,
-                    // An allocator that cannot do with so few registers has no point there.
-                    Err(Stop::Failed(..)) => continue,
-                    Err(Stop::Cancelled) => return None,
-                };
-                let executed = profile.as_ref().map(|profile| done.traffic(Some(profile)));
-                samples.push(Sample {
-                    allocator: index,
-                    regs,
-                    inserted: done.traffic(None),
-                    executed,
-                });
+        let own = options.without_choices();
+        let grid = register_counts(&options).flat_map(|regs| {
+            Algorithm::ALL.map(|allocator| Options { allocator, regs, ..own.clone() })
+        });
+        for options in grid.chain((options != own).then(|| options.clone())) {
+            match pipeline::allocate(&subject.0, subject.1, &options, job).await {
+                Ok(done) => samples.push(Sample::of(&done, &options, profile.as_ref())),
+                // An allocator that cannot do with so few registers has no point there.
+                Err(Stop::Failed(..)) => {}
+                Err(Stop::Cancelled) => return None,
             }
         }
         self.samples.set(samples);
@@ -133,7 +140,15 @@ async fn profile(
         job.breathe(RUNNING).await?;
         let running = profiler.as_mut().map_err(|why| why.clone());
         if let Some(outcome) = running.and_then(|it| it.advance(STEPS_BETWEEN_CLOCKS)).transpose() {
-            return Some(outcome);
+            return Some(outcome.and_then(|profile| {
+                if profile.was_called() {
+                    return Ok(profile);
+                }
+                let [entry, own] =
+                    [unit.function(None)?, *function].map(|it| &unit.module.functions[it].name);
+                let why = format!("this run of `{entry}` never calls `{own}`");
+                Err(Diagnostic::new(Default::default(), why))
+            }));
         }
     }
 }
