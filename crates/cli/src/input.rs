@@ -6,7 +6,7 @@ use regscope_driver::Unit;
 use regscope_formats::{Language, MOST_FILE_BYTES};
 use regscope_ir::{Diagnostic, Span};
 use regscope_trace::{Replay, Trace, TraceError};
-use std::io::{self, Read};
+use std::io::{self, Read, Write};
 use std::path::Path;
 
 /// A message for standard error. The process then exits with 1.
@@ -65,8 +65,12 @@ impl Input {
                 .complain("this is a saved trace, not a program: give it to `check` or `trace`"));
         }
         let language = self.language.unwrap_or_else(|| Language::recognise(&self.text));
-        progress::during("Reading", || Unit::read(&self.text, language))
-            .map_err(|error| self.report(&error))
+        let unit = progress::during("Reading", || Unit::read(&self.text, language))
+            .map_err(|error| self.report(&error))?;
+        for note in &unit.module.notes {
+            writeln!(io::stderr(), "{}", self.excerpt(Level::NOTE, note))?;
+        }
+        Ok(unit)
     }
 
     pub fn replay(&self) -> Result<Replay, Failure> {
@@ -97,6 +101,10 @@ impl Input {
         if diagnostic.span == Span::default() {
             return self.complain(diagnostic);
         }
+        Failure(self.excerpt(Level::ERROR, diagnostic))
+    }
+
+    fn excerpt(&self, level: Level, diagnostic: &Diagnostic) -> String {
         // A span may be a whole function, and its first line says enough.
         let range = diagnostic.span.range();
         let first_line = self.text[range.clone()].lines().next().unwrap_or_default();
@@ -105,9 +113,6 @@ impl Input {
             .line_start(self.first_line as usize)
             .path(&self.name)
             .annotation(marked);
-        Failure(
-            Renderer::plain()
-                .render(&[Level::ERROR.primary_title(&diagnostic.message).element(snippet)]),
-        )
+        Renderer::plain().render(&[level.primary_title(&diagnostic.message).element(snippet)])
     }
 }

@@ -57,6 +57,7 @@ impl Allocated<'_> {
             simulation.function.add_block(&block.name, block.span);
         }
         self.code.lowered.function.blocks().for_each(|block| simulation.block(block));
+        simulation.add_named_constants();
         let places = simulation.cells.into_iter().filter_map(|(cell, var)| match cell {
             Cell::Place(place) if place != Loc::Constant => Some((place, var)),
             _ => None,
@@ -66,6 +67,20 @@ impl Allocated<'_> {
 }
 
 impl Simulation<'_> {
+    /// They arrive in no place, but keep their turn among the arguments.
+    fn add_named_constants(&mut self) {
+        let source = &self.allocated.code.source;
+        let mut arriving = std::mem::take(&mut self.function.params).into_iter();
+        for variable in source.params.iter().map(|&param| source.variable(param)) {
+            if variable.constant.is_some() {
+                self.function.params.push(Var(self.function.variables.len() as u32));
+                self.function.variables.push(variable.clone());
+            } else {
+                self.function.params.extend(arriving.next());
+            }
+        }
+    }
+
     fn block(&mut self, block: core::Block) {
         let (lowered, here) = (&self.allocated.code.lowered, BlockId(block.0));
         let function = &lowered.function;

@@ -57,6 +57,9 @@ pub struct Variable {
     pub origin: Option<Var>,
     /// Whether a reader made it up, for a part of an expression.
     pub is_temporary: bool,
+    /// For a fragment's input that is a named constant, the symbol that its instructions read in
+    /// place of it. A run is given its value like any other input's, but it needs no register.
+    pub constant: Option<SymbolId>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -152,6 +155,7 @@ impl Function {
             register: None,
             origin: None,
             is_temporary: false,
+            constant: None,
         });
         Var(self.variables.len() as u32 - 1)
     }
@@ -170,6 +174,14 @@ impl Function {
     pub fn takes_argc_and_argv(&self) -> bool {
         let types = self.params.iter().map(|param| self.variable(*param).ty);
         self.name == "main" && types.eq([Type::I32, Type::Ptr])
+    }
+
+    /// Every input of its phis and instructions.
+    pub fn operands_mut(&mut self) -> impl Iterator<Item = &mut Operand> {
+        self.blocks.iter_mut().flat_map(|Block { phis, insts, .. }| {
+            let inputs = phis.iter_mut().flat_map(|phi| &mut phi.inputs).map(|input| &mut input.1);
+            inputs.chain(insts.iter_mut().flat_map(|inst| &mut inst.args))
+        })
     }
 
     /// Phis included.

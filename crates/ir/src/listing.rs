@@ -2,7 +2,7 @@
 
 use std::fmt::{self, Display, Formatter};
 
-use crate::text::{Part, RESERVED_WORDS, constant_text, inst_text, symbol_text};
+use crate::text::{Line, Part, RESERVED_WORDS, constant_text, operand_text, symbol_text};
 use crate::{Block, Data, Definition, Function, Inst, Module, Op, Operand, Type, Var};
 
 impl Display for Module {
@@ -56,7 +56,7 @@ fn quoted(name: &str) -> String {
         && name
             .split('.')
             .all(|part| !part.is_empty() && part.chars().all(|c| c.is_alphanumeric() || c == '_'))
-        && !RESERVED_WORDS.iter().any(|word| word.eq_ignore_ascii_case(name));
+        && !RESERVED_WORDS.iter().chain(&["read"]).any(|word| word.eq_ignore_ascii_case(name));
     if plain { name.into() } else { format!("`{name}`") }
 }
 
@@ -68,8 +68,9 @@ struct Listing<'a> {
 impl Display for Listing<'_> {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         let function = self.function;
-        let mut params: Vec<_> =
-            function.params.iter().map(|param| self.declaration(*param)).collect();
+        let variables =
+            function.params.iter().filter(|p| function.variable(**p).constant.is_none());
+        let mut params: Vec<_> = variables.map(|param| self.typed(*param)).collect();
         params.extend(function.variadic.then(|| "...".into()));
         if !function.fragment {
             let result = function.result.map_or(String::new(), |ty| format!(": {ty}"));
@@ -94,12 +95,16 @@ impl Listing<'_> {
             writeln!(f, "  {} = phi({})", self.declaration(phi.dest), inputs.join(", "))?;
         }
         for inst in &block.insts {
-            let line = inst_text(inst, block.successors.len(), |part| match part {
-                Part::Dest => inst.dest.map(|dest| self.declaration(dest)).unwrap_or_default(),
+            // A load with no type written would take that of what was stored.
+            let declared =
+                if matches!(inst.op, Op::Load(..)) { Self::typed } else { Self::declaration };
+            let spell = &|part| match part {
+                Part::Dest => inst.dest.map(|dest| declared(self, dest)).unwrap_or_default(),
                 Part::Arg(index) => self.argument(inst, index),
                 Part::Successor(index) => label(block.successors[index]),
-            });
-            writeln!(f, "  {line}")?;
+            };
+            let line = Line { inst, spell, may_index: false };
+            writeln!(f, "  {}", line.text(block.successors.len()))?;
         }
         Ok(())
     }
@@ -118,11 +123,20 @@ impl Listing<'_> {
     fn declaration(&self, var: Var) -> String {
         match self.function.variable(var).ty {
             Type::I64 if !self.function.params.contains(&var) => self.name(var),
-            ty => format!("{}: {ty}", self.name(var)),
+            _ => self.typed(var),
         }
     }
 
+    fn typed(&self, var: Var) -> String {
+        format!("{}: {}", self.name(var), self.function.variable(var).ty)
+    }
+
     fn argument(&self, inst: &Inst, index: usize) -> String {
+        if let (Op::Store(ty @ (Type::I64 | Type::F64), _), 0, Operand::Const(_)) =
+            (&inst.op, index, inst.args[0])
+        {
+            return format!("{ty}({})", self.operand(inst.args[0], *ty, true));
+        }
         let type_is_known = matches!(inst.op, Op::Copy(_) | Op::Binary(..) | Op::Return(_));
         self.operand(inst.args[index], inst.op.arg_type(index), type_is_known)
     }
@@ -139,6 +153,11 @@ impl Listing<'_> {
                 constant_text(bits, ty)
             }
             Operand::Const(bits) => format!("{ty}({})", constant_text(bits, ty)),
+            Operand::Symbol(symbol, _)
+                if self.module.symbol(symbol).definition == Definition::Constant =>
+            {
+                operand_text(self.module, self.function, operand, ty)
+            }
             Operand::Symbol(symbol, offset) => {
                 symbol_text(&quoted(&self.module.symbol(symbol).name), offset)
             }

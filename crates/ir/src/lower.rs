@@ -194,7 +194,8 @@ impl<'a, K> Lowering<'a, K> {
         let source = self.source;
         let arrive =
             |&var: &Var| core::Operand::write(Value(var.0), place(source.variable(var).ty));
-        self.builder.parameters(&source.params.iter().map(arrive).collect::<Vec<_>>());
+        let arriving = source.params.iter().filter(|&&var| source.variable(var).constant.is_none());
+        self.builder.parameters(&arriving.map(arrive).collect::<Vec<_>>());
         self.insts.push((Kind::Label, source.span));
         for var in std::mem::take(&mut self.undefined) {
             self.builder

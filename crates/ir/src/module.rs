@@ -20,6 +20,8 @@ pub struct Module {
     pub symbols: Vec<Symbol>,
     /// Present when the program uses addresses that it never allocated, as textbooks and ILOC do.
     pub flat_memory: Option<FlatMemory>,
+    /// What the reader assumed that the program's writer might not expect.
+    pub notes: Vec<Diagnostic>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -44,6 +46,8 @@ pub enum Definition {
     Data(Data),
     /// A function or data that the module only refers to.
     External,
+    /// A named constant, whose "address" is its value: see [`crate::Variable::constant`].
+    Constant,
     /// Defined in the source with something that the IR cannot express. It must not be compiled.
     Unsupported(Diagnostic),
 }
@@ -72,6 +76,15 @@ pub struct Relocation {
 pub struct FlatMemory {
     /// Addresses, and the bytes stored there before the run.
     pub initial: Vec<(u64, Vec<u8>)>,
+    /// Each address holds a word of its own and not a byte, so that it does not matter whether the
+    /// program takes words to be 1, 4 or 8 addresses apart. All its accesses are of 8 bytes.
+    pub has_words: bool,
+}
+
+impl FlatMemory {
+    pub fn bytes_per_address(&self) -> u8 {
+        if self.has_words { 8 } else { 1 }
+    }
 }
 
 impl Module {

@@ -41,6 +41,9 @@ pub enum Op {
     Print(Box<[Type]>),
     /// `[]`: prints the `I32` at this address of flat memory, using no register, as ILOC does.
     Output(u32),
+    /// `[]`: a value from outside, as a textbook's `read(x)` gives. It is no call, and clobbers
+    /// nothing. A run has no input to read, so it is an error to reach.
+    Read,
     /// `[]`: a full memory barrier.
     Fence,
     /// `[]`

@@ -2,7 +2,7 @@
 //! source programs, allocated programs and templates.
 
 use crate::{Address, BinaryOp, Cond, Conversion, Function, Inst, Module, Op, Operand, Signature};
-use crate::{Type, UnaryOp};
+use crate::{Definition, Type, UnaryOp};
 
 /// The words that `.tac` gives a meaning, in either case. Most also serve as names where that
 /// meaning would make no sense.
@@ -14,6 +14,9 @@ pub const RESERVED_WORDS: &[&str] = &[
     "nop", "undef", "true", "false", "not", "and", "or", "xor", "mod", "div", "udiv", "urem", "shl", "shr",
     "ult", "ule", "ugt", "uge",
 ];
+
+/// Beside one of these numbers, `^` may well be meant as a power.
+pub const POWER_NUMBERS: std::ops::RangeInclusive<u64> = 2..=10;
 
 /// A part of an instruction that the caller spells.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -27,9 +30,7 @@ pub enum Part {
 
 /// One line, such as `x = a * b`.
 pub fn inst_text(inst: &Inst, successors: usize, spell: impl Fn(Part) -> String) -> String {
-    let line = Line { inst, spell: &spell };
-    let body = if inst.op.is_terminator() { line.terminator(successors) } else { line.operation() };
-    if inst.dest.is_some() { format!("{} = {body}", spell(Part::Dest)) } else { body }
+    Line { inst, spell: &spell, may_index: true }.text(successors)
 }
 
 /// An operand that is read at type `ty`, under its source name.
@@ -37,7 +38,10 @@ pub fn operand_text(module: &Module, function: &Function, operand: Operand, ty: 
     match operand {
         Operand::Var(var) => function.variable(var).name.clone(),
         Operand::Const(bits) => constant_text(bits, ty),
-        Operand::Symbol(symbol, offset) => symbol_text(&module.symbol(symbol).name, offset),
+        Operand::Symbol(symbol, offset) => match module.symbol(symbol) {
+            constant if constant.definition == Definition::Constant => constant.name.clone(),
+            symbol => symbol_text(&symbol.name, offset),
+        },
         Operand::Undef => "undef".into(),
     }
 }
@@ -76,12 +80,27 @@ impl Cond {
     }
 }
 
-struct Line<'a> {
-    inst: &'a Inst,
-    spell: &'a dyn Fn(Part) -> String,
+pub(crate) struct Line<'a> {
+    pub inst: &'a Inst,
+    pub spell: &'a dyn Fn(Part) -> String,
+    /// Whether to write `a[i]`, whose stride a reader takes from all the accesses to `a`.
+    pub may_index: bool,
 }
 
 impl Line<'_> {
+    pub fn text(&self, successors: usize) -> String {
+        let Inst { dest, op, .. } = self.inst;
+        let body = if op.is_terminator() { self.terminator(successors) } else { self.operation() };
+        if dest.is_some() { format!("{} = {body}", (self.spell)(Part::Dest)) } else { body }
+    }
+
+    fn resembles_power(&self, ty: Type) -> bool {
+        self.inst.args.iter().any(|arg| match *arg {
+            Operand::Const(bits) => POWER_NUMBERS.contains(&ty.signed(bits).unsigned_abs()),
+            _ => false,
+        })
+    }
+
     fn arg(&self, index: usize) -> String {
         (self.spell)(Part::Arg(index))
     }
@@ -99,6 +118,7 @@ impl Line<'_> {
             Op::Copy(_) => self.arg(0),
             Op::Unary(UnaryOp::Neg, _) => format!("-{}", self.arg(0)),
             Op::Unary(UnaryOp::Not, _) => format!("~{}", self.arg(0)),
+            Op::Binary(BinaryOp::Xor, ty) if self.resembles_power(*ty) => self.infix("xor"),
             Op::Binary(op, _) => self.infix(op.symbol()),
             Op::Compare(cond, _) => self.infix(cond.symbol()),
             Op::Convert { kind, to, .. } => match kind {
@@ -119,6 +139,7 @@ impl Line<'_> {
             Op::VaStart => format!("va_start {}", self.arg(0)),
             Op::Print(_) => format!("print {}", self.args_from(0).join(", ")).trim_end().into(),
             Op::Output(address) => format!("output {address}"),
+            Op::Read => "read".into(),
             Op::Fence => "fence".into(),
             Op::Clobber(mask) => format!("clobber {mask:#x}"),
             _ => "nop".into(),
@@ -128,7 +149,7 @@ impl Line<'_> {
     fn memory(&self, base: usize, ty: Type, Address { scale, offset }: Address) -> String {
         let index = match scale {
             0 => String::new(),
-            _ if u32::from(scale) == ty.bytes() && offset == 0 => {
+            _ if self.may_index && u32::from(scale) == ty.bytes() && offset == 0 => {
                 return format!("{}[{}]", self.arg(base), self.arg(base + 1));
             }
             1 => format!(" + {}", self.arg(base + 1)),

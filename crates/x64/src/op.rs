@@ -130,6 +130,7 @@ impl Call {
             (Callee::Symbol(_) | Callee::Value, _) => return None,
             (Callee::Runtime(ir::Op::Free), _) => "release",
             (Callee::Runtime(ir::Op::Output(_)), _) => "output_word",
+            (Callee::Runtime(ir::Op::Read), _) => "read_value",
             (Callee::Runtime(_), _) => "allocate",
             (Callee::Print { .. }, []) => "print_newline",
             (Callee::Print { .. }, [Type::Bool, ..]) => "print_bool",

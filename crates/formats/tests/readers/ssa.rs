@@ -53,7 +53,7 @@ fn stack_variables_are_promoted_unless_their_address_escapes() {
         "fn f() { a = alloca(8); b = alloca(8); *a = 1; *b = 2; call g(b); x = *a; return x }",
     );
     assert!(
-        listing.contains("b = alloca(8, 8)\n  a = 1\n  mem[b] = 2\n  call g(b)\n  return a\n"),
+        listing.contains("b = alloca(8, 8)\n  a = 1\n  mem[b] = i64(2)\n  call g(b)\n  return a\n"),
         "{listing}"
     );
 }

@@ -14,6 +14,7 @@ const WHOLE: usize = usize::MAX;
 fn float_function(name: &str) -> Option<fn(f64, f64) -> f64> {
     Some(match name {
         "sqrt" => |x, _| x.sqrt(),
+        "fabs" => |x, _| x.abs(),
         "floor" => |x, _| x.floor(),
         "ceil" => |x, _| x.ceil(),
         "trunc" => |x, _| x.trunc(),
@@ -50,6 +51,7 @@ impl Interpreter<'_> {
             ("puts", [text]) => print(&[&self.memory.c_string(*text, WHOLE)?[..], b"\n"].concat()),
             ("fflush", [_]) => Ok(0),
             ("abs", [x]) => Ok(Type::I32.signed(*x).unsigned_abs()),
+            ("labs", &[x]) => Ok((x as i64).unsigned_abs()),
             ("exit", [status]) => {
                 self.status = Status::Finished(Some(*status));
                 Ok(0)

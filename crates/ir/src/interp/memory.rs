@@ -17,7 +17,7 @@ const GENERATION: u64 = 1 << (OFFSET_BITS + SLOT_BITS);
 /// What an allocation or a page costs beyond its bytes, so that many small ones meet the limit too.
 const OVERHEAD: u64 = 64;
 const PAGE: u64 = 64;
-const FLAT_BYTES: u64 = 1 << 32;
+const FLAT_ADDRESSES: u64 = 1 << 32;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Region {
@@ -42,6 +42,7 @@ pub(super) struct Memory {
     /// The next base address of each slot that is free.
     free_bases: Vec<u64>,
     flat_pages: Option<BTreeMap<u64, [u8; PAGE as usize]>>,
+    flat_bytes_per_address: u64,
     used: u64,
     limit: u64,
 }
@@ -54,11 +55,18 @@ fn is_allocated(address: u64) -> bool {
     address >> 62 == 1
 }
 
+/// Where in the pages byte `n` of the access at `address` is.
+fn flat_position(address: u64, n: u64, bytes_per_address: u64) -> u64 {
+    address.wrapping_mul(bytes_per_address).wrapping_add(n) % (FLAT_ADDRESSES * bytes_per_address)
+}
+
 impl Memory {
     /// Memory at the start of a run, and the address of each symbol.
     pub fn load_module(module: &Module, limit: u64) -> Result<(Memory, Vec<u64>), Fault> {
         let flat_pages = module.flat_memory.as_ref().map(|_| BTreeMap::new());
-        let mut memory = Memory { flat_pages, limit, ..Memory::default() };
+        let flat_bytes_per_address =
+            module.flat_memory.as_ref().map_or(1, |flat| flat.bytes_per_address().into());
+        let mut memory = Memory { flat_pages, flat_bytes_per_address, limit, ..Memory::default() };
         let mut addresses = Vec::new();
         for (id, symbol) in (0..).map(SymbolId).zip(&module.symbols) {
             addresses.push(match &symbol.definition {
@@ -189,7 +197,7 @@ impl Memory {
         match &self.flat_pages {
             Some(pages) => {
                 for (n, byte) in (0..size.into()).zip(&mut word) {
-                    let at = address.wrapping_add(n) % FLAT_BYTES;
+                    let at = flat_position(address, n, self.flat_bytes_per_address);
                     *byte = pages.get(&(at / PAGE)).map_or(0, |page| page[(at % PAGE) as usize]);
                 }
             }
@@ -224,7 +232,7 @@ impl Memory {
         };
         let before = pages.len();
         for (n, byte) in (0..).zip(bytes) {
-            let at = address.wrapping_add(n) % FLAT_BYTES;
+            let at = flat_position(address, n, self.flat_bytes_per_address);
             pages.entry(at / PAGE).or_insert([0; PAGE as usize])[(at % PAGE) as usize] = *byte;
         }
         let added = (pages.len() - before) as u64;

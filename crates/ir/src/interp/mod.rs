@@ -94,8 +94,13 @@ impl<'m> Interpreter<'m> {
         let function = &module.functions[function];
         arguments::check_count(function, args.len())?;
         let at_start = |fault| Diagnostic::new(function.span, fault);
-        let (memory, symbol_addresses) =
+        let (memory, mut symbol_addresses) =
             Memory::load_module(module, limits.memory).map_err(at_start)?;
+        for (&param, &arg) in function.params.iter().zip(args) {
+            if let Some(symbol) = function.variable(param).constant {
+                symbol_addresses[symbol.index()] = arg;
+            }
+        }
         let mut interpreter = Interpreter {
             module,
             limits,
@@ -218,6 +223,9 @@ impl<'m> Interpreter<'m> {
             Op::Output(address) => {
                 let word = self.memory.load((*address).into(), 4)? as i32;
                 emit(out, format!("{word}\n").as_bytes())?;
+            }
+            Op::Read => {
+                return Err("a run has nothing to `read`: make this variable an input".into());
             }
             Op::Clobber(mask) => {
                 let variables = self.values[self.frame.first_value..].iter_mut().take(64);

@@ -1,10 +1,10 @@
-//! Flat memory, where every 32-bit address is valid: the runtime maps 4 GiB, and each load and
-//! store adds the low half of its address to where that mapping starts.
+//! Flat memory, where every 32-bit address is valid: the runtime maps them all, and each load and
+//! store takes the low half of its address as an index into that mapping.
 
 use regscope_ir::{Address, Conversion, Function, Inst, Op, Operand, SymbolId, Type};
 
 /// `start` is the data that holds the mapping's address.
-pub fn rebase(function: &mut Function, start: SymbolId) {
+pub fn rebase(function: &mut Function, start: SymbolId, bytes_per_address: u8) {
     for block in 0..function.blocks.len() {
         let mut rebased = Vec::new();
         for mut inst in std::mem::take(&mut function.blocks[block].insts) {
@@ -16,7 +16,8 @@ pub fn rebase(function: &mut Function, start: SymbolId) {
                     rebased.push(Inst { dest: Some(dest), op, args, span: inst.span });
                     Operand::Var(dest)
                 };
-                let written = std::mem::replace(address, Address { scale: 1, offset: 0 });
+                let written =
+                    std::mem::replace(address, Address { scale: bytes_per_address, offset: 0 });
                 let whole = compute(Op::Address(written), inst.args.split_off(first));
                 let (kind, from, to) = (Conversion::ZeroExtend, Type::I32, Type::I64);
                 let low = compute(Op::Convert { kind, from, to }, vec![whole]);

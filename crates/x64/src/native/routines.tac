@@ -70,6 +70,10 @@ fn release(items: ptr) {
   call `free`(items)
 }
 
+fn read_value(span: i64) {
+  call fail(span, "a run has nothing to `read`: make this variable an input", 0, 0)
+}
+
 fn division_by_zero(span: i64) {
   call fail(span, "division by zero", 0, 0)
 }

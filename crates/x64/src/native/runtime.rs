@@ -41,12 +41,13 @@ pub fn with_runtime(module: &Module, entry: Option<usize>) -> Module {
     let text = with_strings_as_data(&(ROUTINES.to_string() + &start.unwrap_or_default()));
     let runtime = regscope_formats::read(&text, Language::Tac).expect("the runtime is valid");
     let mut joined = module.clone();
+    constants_to_parameters(&mut joined);
     let ids = add_symbols(&mut joined, &runtime, entry);
     let flat = runtime.symbols.iter().position(|symbol| symbol.name == "flat_start");
     for function in &mut joined.functions {
         give_caller(function);
-        if let (Some(_), Some(flat)) = (&module.flat_memory, flat) {
-            flat_memory::rebase(function, ids[flat]);
+        if let (Some(memory), Some(flat)) = (&module.flat_memory, flat) {
+            flat_memory::rebase(function, ids[flat], memory.bytes_per_address());
         }
     }
     for mut function in runtime.functions {
@@ -102,6 +103,23 @@ fn add_symbols(joined: &mut Module, runtime: &Module, entry: Option<usize>) -> V
     runtime.symbols.iter().map(&mut add).collect()
 }
 
+/// Machine code is given the named constants only when it is run, so they become parameters.
+fn constants_to_parameters(module: &mut Module) {
+    let Some(fragment) = module.functions.iter_mut().find(|it| it.fragment) else { return };
+    let mut parameters = vec![None; module.symbols.len()];
+    for &param in &fragment.params {
+        if let Some(symbol) = fragment.variables[param.index()].constant.take() {
+            parameters[symbol.index()] = Some(Operand::Var(param));
+            module.symbols[symbol.index()].definition = Definition::External;
+        }
+    }
+    for operand in fragment.operands_mut() {
+        if let Operand::Symbol(symbol, _) = *operand {
+            *operand = parameters[symbol.index()].unwrap_or(*operand);
+        }
+    }
+}
+
 /// Makes a fragment an ordinary function, whose inputs are its parameters.
 fn give_caller(function: &mut Function) {
     if std::mem::take(&mut function.fragment) {
@@ -117,7 +135,7 @@ fn give_caller(function: &mut Function) {
 fn call_of(module: &Module, entry: &Function) -> String {
     let mut lines = vec!["fn call_entry(count: i32, words: ptr): i64 {".to_string()];
     if let Some(memory) = &module.flat_memory {
-        lines.push("start: ptr = call map_flat_memory()".into());
+        lines.push(format!("start: ptr = call map_flat_memory({})", memory.bytes_per_address()));
         for (address, bytes) in &memory.initial {
             let store = |(at, byte)| format!("mem[start + {}] = i8({byte})", at as u32);
             lines.extend((*address..).zip(bytes).map(store));

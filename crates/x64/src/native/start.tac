@@ -58,9 +58,9 @@ fn on_signal(signal: i32, details: ptr) {
   call fail(0, "the address 0x%lx is out of bounds", address, 0)
 }
 
-# 4 GiB, then its first page again, so that an access at the very end wraps round.
-fn map_flat_memory(): ptr {
-  size = 1 << 32
+# Every 32-bit address, then the first page again, so that an access at the very end wraps round.
+fn map_flat_memory(bytes_per_address: i64): ptr {
+  size = bytes_per_address << 32
   file: i32 = call memfd_create("flat memory", i32(0))
   call ftruncate(file, size)
   start: ptr = call mmap(0, size + 4096, i32(3), i32(0x4001), file, 0)   # MAP_SHARED | MAP_NORESERVE

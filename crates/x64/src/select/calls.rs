@@ -49,6 +49,7 @@ impl Selector<'_> {
                 vec![args[0], Operand::Const(item_size.into()), Operand::Const(packed(self.span))]
             }
             ir::Op::Output(address) => vec![Operand::Const(address.into())],
+            ir::Op::Read => vec![Operand::Const(packed(self.span))],
             _ => args.to_vec(),
         };
         let signature = signature(&vec![Type::I64; args.len()], dest.map(|_| Type::Ptr));

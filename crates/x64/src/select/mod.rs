@@ -121,7 +121,7 @@ impl Selector<'_> {
         match (&inst.op, inst.dest.map(|var| Value(var.0))) {
             (&ir::Op::Store(ty, address), _) => self.store(ty, address, args),
             (ir::Op::Call(signature), dest) => self.call(dest, signature, args),
-            (ir::Op::Alloc { .. } | ir::Op::Free | ir::Op::Output(_), dest) => {
+            (ir::Op::Alloc { .. } | ir::Op::Free | ir::Op::Output(_) | ir::Op::Read, dest) => {
                 self.call_runtime(dest, &inst.op, args)
             }
             (ir::Op::Print(types), _) => self.print(types, args),
