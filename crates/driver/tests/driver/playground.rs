@@ -83,3 +83,29 @@ fn a_copy_of_a_trace_opens_in_the_playground() {
     let text = case.states().find_map(|state| state.copy_as_text()).unwrap();
     assert_eq!(order(&text, Method::Exchange).0, "swap r0, r1; swap r1, r2");
 }
+
+#[test]
+fn memory_is_copied_through_a_register_by_every_method() {
+    for method in Method::ALL {
+        let expected = ("tmp = s1; s0 = tmp".into(), "Right, in 2 instructions.".into());
+        assert_eq!(order("s0 = s1", method), expected);
+    }
+}
+
+#[test]
+fn a_cycle_through_memory_is_opened_where_it_needs_a_register_anyway() {
+    for method in [Method::Exchange, Method::Scratch] {
+        let code = order("s0 = s1\ns1 = r0\nr0 = s0", method).0;
+        assert_eq!(code, "tmp = s1; s1 = r0; r0 = s0; s0 = tmp");
+    }
+}
+
+#[test]
+fn no_value_has_the_name_of_a_place() {
+    for (text, verdict) in [
+        ("B = A\nA = B", "Wrong: A ends with a instead of b."),
+        ("r1 = A\nA = r1", "Wrong: A ends with B instead of C."),
+    ] {
+        assert_eq!(order(text, Method::Naive).1, verdict);
+    }
+}

@@ -118,15 +118,24 @@ impl Playground {
         })
     }
 
-    /// What a source holds is called A, B, C…, or after its register if all have one letter.
+    /// If every source is a register of one letter, what it holds has that letter in the other
+    /// case. Otherwise the values are A, B, C…. No value has the name of a place.
     fn name_values(&mut self, written: &[read::Written], places: &[Loc]) {
         let sources = first_places(places.iter().skip(1).step_by(2).copied().collect(), usize::MAX);
         let names: Vec<_> = sources.iter().map(|&at| self.program().loc_name(at)).collect();
-        let are_letters = names.iter().all(|name| matches!(name.as_bytes(), [b'a'..=b'z']));
-        for (letter, name) in ('A'..).zip(names) {
-            let name = if are_letters { name.to_ascii_uppercase() } else { letter.into() };
-            self.listing.values.push(ValueText { name, constant: None });
-        }
+        let is_unused = |name: &String| self.listing.registers.values().all(|reg| reg != name);
+        let other_case = |name: &String| match name.as_bytes() {
+            [b'a'..=b'z'] => Some(name.to_ascii_uppercase()),
+            [b'A'..=b'Z'] => Some(name.to_ascii_lowercase()),
+            _ => None,
+        };
+        let own: Option<Vec<_>> =
+            names.iter().map(|name| other_case(name).filter(is_unused)).collect();
+        let letters = ('A'..='Z').chain('a'..='z').map(String::from).filter(is_unused);
+        let names = own.unwrap_or_else(|| letters.take(names.len()).collect());
+        self.listing
+            .values
+            .extend(names.into_iter().map(|name| ValueText { name, constant: None }));
         for (it, ends) in written.iter().zip(places.chunks(2)) {
             let (to, from, mut info) = (ends[0], ends[1], ValueInfo::variable(Class::Int, 8));
             let value = match sources.binary_search(&from) {
@@ -147,12 +156,9 @@ impl Playground {
     }
 
     pub fn order(&self, method: Method) -> Ordering {
-        let as_written = |&Move { from, to, value, .. }: &Move| {
-            let value = (from == Loc::Constant).then_some(value);
-            (Edit { point: POINT, from, to, size: 8, value, swap: false }, CopyRule::Given)
-        };
         if method == Method::Naive {
-            return Ordering { method, edits: self.moves.iter().map(as_written).collect() };
+            let edits = self.moves.iter().flat_map(|wanted| self.as_written(wanted));
+            return Ordering { method, edits: edits.collect() };
         }
         let machine = Machine {
             allocatable: self.named.with(self.scratch),
@@ -171,6 +177,19 @@ impl Playground {
             );
         }
         Ordering { method, edits }
+    }
+
+    /// Like the other methods, the naive one needs a register between two places in memory.
+    fn as_written(&self, &Move { from, to, value, .. }: &Move) -> Vec<(Edit, CopyRule)> {
+        let value = (from == Loc::Constant).then_some(value);
+        let edit = |from, to| Edit { point: POINT, from, to, size: 8, value, swap: false };
+        let scratch = Loc::Reg(self.scratch);
+        match from.is_memory() && to.is_memory() {
+            true => {
+                vec![(edit(from, scratch), CopyRule::Stage), (edit(scratch, to), CopyRule::Given)]
+            }
+            false => vec![(edit(from, to), CopyRule::Given)],
+        }
     }
 
     /// The copy after `made` instructions. A row's step is the number made by then.
@@ -209,18 +228,18 @@ impl Playground {
                 say!("No move that is left needs what {} held, so this is safe.", to)
             }
             CopyRule::Exchange => say!(
-                "Only cycles are left. An exchange gives {} its value and loses nothing: what it held is now in {}.",
+                "No move of this cycle is safe. An exchange gives {} its value and loses nothing: what it held is now in {}.",
                 to,
                 from
             ),
             CopyRule::Save => say!(
-                "Only cycles are left. With its value safe in {}, {} can be written, and the cycle unwinds.",
+                "No move of this cycle is safe. With its value safe in {}, {} can be written, and the cycle unwinds.",
                 to,
                 from
             ),
             CopyRule::Stage => {
                 say!(
-                    "Memory can only be written from a register, so the value passes through {}.",
+                    "Nothing moves from memory to memory at once, so the value passes through {}.",
                     to
                 )
             }
@@ -231,11 +250,13 @@ impl Playground {
     }
 
     fn explain_naive(&self, ordering: &Ordering, made: usize) -> Text {
-        let (program, this) = (self.program(), self.moves[made - 1]);
+        let done =
+            ordering.edits[..made].iter().filter(|(_, rule)| *rule == CopyRule::Given).count();
+        let (program, this) = (self.program(), self.moves[done - 1]);
         let (to, from) = (program.loc(this.to), program.loc(this.from));
         let arrived =
             held(&self.view(ordering, made), made, this.to).filter(|&it| it != this.value);
-        match (arrived, self.moves[made..].iter().find(|later| later.from == this.to)) {
+        match (arrived, self.moves[done..].iter().find(|later| later.from == this.to)) {
             (Some(arrived), _) => {
                 let (wanted, arrived) = (program.value(this.value), program.value(arrived));
                 say!(
@@ -254,12 +275,13 @@ impl Playground {
         }
     }
 
-    /// How many of the written moves are made when the first needed value is destroyed.
+    /// How many instructions of the naive order are made when the first needed value is destroyed.
     pub fn first_loss(&self) -> Option<usize> {
         let is_read = |&made: &usize| {
             self.moves[made..].iter().any(|later| later.from == self.moves[made - 1].to)
         };
-        (1..self.moves.len()).find(is_read)
+        let done = &self.moves[..(1..self.moves.len()).find(is_read)?];
+        Some(done.iter().map(|wanted| self.as_written(wanted).len()).sum())
     }
 }
 

@@ -31,8 +31,20 @@ impl ParallelCopy {
                 let slot = self.parking_slot(allocation);
                 self.relocate(held.expect("a blocked place holds something"), slot, CopyRule::Save)
             }
-            _ => self.through_scratch(held, CopyRule::Save, free, machine, allocation),
+            _ => {
+                let saved = self.bound_for_memory(member).or(held);
+                self.through_scratch(saved, CopyRule::Save, free, machine, allocation)
+            }
         }
+    }
+
+    /// A content on the cycle through `member` that goes from memory to memory. It must pass
+    /// through a register anyway, so to open the cycle with it costs nothing more.
+    fn bound_for_memory(&self, member: Loc) -> Option<u32> {
+        let source = |&to: &Loc| Some(self.wanted(to).at).filter(|&from| from != member);
+        let mut cycle = std::iter::successors(Some(member), source).take(self.moves_left);
+        let to = cycle.find(|&to| to.is_memory() && self.wanted(to).at.is_memory())?;
+        self.cell(to).wants
     }
 
     pub(super) fn free_registers(&self, machine: &Machine, in_use: RegSet) -> RegSet {
