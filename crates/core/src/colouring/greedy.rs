@@ -64,6 +64,22 @@ impl Colouring {
         }
     }
 
+    /// DSATUR's part in taking a colour away from `node`.
+    pub(super) fn desaturate(&mut self, node: Node, reg: Reg, pieces: &Pieces) {
+        for index in 0..self.graph[node].neighbours.len() {
+            let neighbour = self.graph[node].neighbours[index];
+            let vertex = &self.graph[neighbour];
+            let has_colour = |other: &Node| pieces[other.piece()].place.reg() == Some(reg);
+            if vertex.is_present
+                && !vertex.registers.contains(reg)
+                && !vertex.neighbours.iter().any(has_colour)
+            {
+                self.progress[neighbour].saturation.remove(reg);
+                self.rank(neighbour);
+            }
+        }
+    }
+
     fn tell_neighbours(&mut self, node: Node, news: impl Fn(&mut Progress)) {
         for index in 0..self.graph[node].neighbours.len() {
             let neighbour = self.graph[node].neighbours[index];

@@ -45,6 +45,9 @@ impl Colouring {
         }
         self.place(node, selection.reg().map_or(Place::Memory, Place::Reg), pieces, observer);
         if let (Algorithm::Dsatur, Some(reg)) = (self.algorithm, selection.reg()) {
+            if let Selection::Seize(_, holders) = &selection {
+                holders.iter().for_each(|&holder| self.desaturate(holder, reg, pieces));
+            }
             self.saturate(node, reg);
         }
         Ok(ColouringStep::Select { node, taken, selection })

@@ -3,7 +3,11 @@
 use super::Held;
 use crate::analysis::Facts;
 use crate::position::range_at;
-use crate::{IndexVec, Observer, PerReg, PieceId, Pieces, Place, Pos, Range, Reg, RegSet, Value};
+use crate::sort::Arrange;
+use crate::{
+    Access, Constraint, IndexVec, Observer, PerReg, PieceId, Pieces, Place, Pos, Range, Reg,
+    RegSet, Value,
+};
 
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Tenant {
@@ -23,12 +27,23 @@ pub(super) struct RegisterFile {
     pub last_register: IndexVec<Value, Option<Reg>>,
     /// The piece of each value that the walk has reached.
     cursors: IndexVec<Value, PieceId>,
+    /// In order. Each is listed twice among its value's uses, and is only one reference.
+    late_reads: Vec<(Value, Pos)>,
 }
 
 impl RegisterFile {
     pub fn new(facts: Facts) -> Self {
         let values = facts.function.values();
+        let late = |inst| {
+            let operands = facts.function.operands(inst).iter();
+            let late = operands
+                .filter(|op| (op.access, op.constraint) == (Access::LateUse, Constraint::Reg));
+            late.map(move |operand| (operand.value, operand.position(inst)))
+        };
+        let mut late_reads: Vec<_> = facts.function.insts().flat_map(late).collect();
+        late_reads.arrange();
         Self {
+            late_reads,
             last_register: values.iter().map(|info| info.pinned()).collect(),
             cursors: values.ids().map(Pieces::first).collect(),
             ..Self::default()
@@ -99,7 +114,10 @@ impl RegisterFile {
         let ahead = Range { start: pos.inst().next().before(), end: leaves };
         let uses = facts.mentions.uses_within(value, ahead);
         let next_use = uses.first().map(|mention| mention.pos);
-        Held { reg, value, next_use, references: uses.len() as u32, is_dirty }
+        let late_before = |pos| self.late_reads.partition_point(|&read| read < (value, pos));
+        let references =
+            uses.len() - late_before(ahead.end).saturating_sub(late_before(ahead.start));
+        Held { reg, value, next_use, references: references as u32, is_dirty }
     }
 
     pub fn describe(&self, facts: Facts, regs: RegSet, pos: Pos) -> Vec<Held> {
