@@ -75,6 +75,7 @@ impl Dot<'_> {
                     (node.reg().is_none().then(|| program.reg(reg)), Some(paint_of(Loc::Reg(reg))))
                 }
                 NodeStatus::Spilled => (Some("spilled".into()), Some(Paint::Slot)),
+                NodeStatus::Split => (Some(graph.places(scope.state, node)), None),
                 NodeStatus::Waiting => (Some("waiting".into()), Some(Paint::Faint)),
                 NodeStatus::Present | NodeStatus::MergedInto(_) => (None, None),
             };

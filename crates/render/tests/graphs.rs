@@ -37,7 +37,7 @@ fn live_sets_fill_in_as_the_analysis_goes() {
         texts.windows(2).filter(|pair| pair[0] == "in").map(|p| p[1].clone()).collect::<Vec<_>>()
     };
     assert_eq!(live_in(0), ["∅", "∅", "∅"]);
-    assert_eq!(live_in(replay.steps()), ["∅", "k", "k x"]);
+    assert_eq!(live_in(replay.steps()), ["a b c", "k", "k x"]);
 }
 
 #[test]

@@ -6,7 +6,7 @@
 use crate::text::{count, say};
 use crate::{Program, Text};
 use regscope_core::{
-    Allocation, Arrange, Block, Edge, Edit, EditKind, Figure, Figures, Inst, Loc, Point,
+    Allocation, Arrange, Block, Edge, EditKind, Figure, Figures, Inst, Loc, Point,
 };
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -35,6 +35,7 @@ pub struct AllocatedLine {
 struct Writer<'a> {
     program: Program<'a>,
     allocation: &'a Allocation,
+    purposes: Vec<Text>,
     lines: Vec<AllocatedLine>,
     own_blocks: Vec<Edge>,
 }
@@ -42,7 +43,9 @@ struct Writer<'a> {
 /// `allocation` must have the shape that the checker demands.
 pub fn allocated_program(program: Program, allocation: &Allocation) -> Vec<AllocatedLine> {
     let function = program.function;
-    let mut writer = Writer { program, allocation, lines: Vec::new(), own_blocks: Vec::new() };
+    let purposes = program.purposes(allocation);
+    let mut writer =
+        Writer { program, allocation, purposes, lines: Vec::new(), own_blocks: Vec::new() };
     function.blocks().for_each(|block| writer.block(block));
     for edge in std::mem::take(&mut writer.own_blocks) {
         writer.push(Origin::EdgeLabel(edge), say!("{}:", writer.own_label(edge)), Text::default());
@@ -60,22 +63,6 @@ pub fn summary(figures: Figures) -> String {
     match counts.is_empty() {
         true => "no code inserted".into(),
         false => format!("{}, cost {}", counts.join(", "), figures.cost),
-    }
-}
-
-impl Program<'_> {
-    /// "spill x": what an inserted instruction is for.
-    pub fn purpose(self, edit: &Edit) -> Text {
-        let verb = match edit.kind() {
-            EditKind::Move => "move {}",
-            EditKind::Swap => "exchange",
-            EditKind::Spill => "spill {}",
-            EditKind::Reload => "reload {}",
-            EditKind::Constant => "constant {}",
-            EditKind::Argument => "stack argument {}",
-        };
-        let value = edit.value.map_or("a borrowed register".into(), |v| self.value(v));
-        if edit.swap { verb.into() } else { say!(verb, value) }
     }
 }
 
@@ -165,7 +152,7 @@ impl Writer<'_> {
     fn edits(&mut self, point: Point) {
         for index in self.allocation.edit_range(self.program.function, point) {
             let edit = &self.allocation.edits[index];
-            let comment = self.program.purpose(edit);
+            let comment = std::mem::take(&mut self.purposes[index]);
             self.push(Origin::Inserted(index, edit.kind()), self.program.edit(edit), comment);
         }
     }

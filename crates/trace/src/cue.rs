@@ -1,5 +1,6 @@
 //! Finds a step by what happens in it, so that a lesson outlives a change in the steps' numbers.
 
+use crate::reworded::earlier_wordings;
 use crate::{Replay, State, Text, summary};
 
 impl Replay {
@@ -11,7 +12,11 @@ impl Replay {
         {
             return fits(totals, &summary(self.figures())).then_some(self.steps());
         }
-        (0..=self.steps()).find(|&step| fits(cue, &words(self.at(step))))
+        let first = |is_it: &dyn Fn(&str) -> bool| {
+            (0..=self.steps()).find(|&step| is_it(&words(self.at(step))))
+        };
+        first(&|words| fits(cue, words))
+            .or_else(|| first(&|words| earlier_wordings(words).iter().any(|it| fits(cue, it))))
     }
 }
 

@@ -96,7 +96,8 @@ impl State<'_> {
         let function = self.program().function;
         let block = function.block_of(inst);
         let mut sets = Sets::default();
-        for operand in function.operands(inst) {
+        // As in an exam, the parameters are live on entry, and not defined there.
+        for operand in function.operands(inst).iter().filter(|_| inst != Inst(0)) {
             sets[usize::from(operand.is_def())].push(operand.value);
         }
         if inst == function.label(block) {

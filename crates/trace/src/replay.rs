@@ -4,6 +4,7 @@
 //! up to that step, so seeking needs neither checkpoints nor undoing, and costs nothing.
 
 use crate::graph_view::Adjacency;
+use crate::uses::Mention;
 use crate::{Fault, Landmark, Phase, Program, State, Trace, TraceError, outline, validate};
 use regscope_core::{
     Block, CheckError, Class, ColouringStep, Decision, Figures, Groups, HintOutcome, HintSource,
@@ -40,8 +41,15 @@ pub struct Replay {
     /// Of each round's graph, or else of the whole graph. Each is made when it is first needed.
     pub(crate) adjacency: Vec<OnceLock<Adjacency>>,
     set_aside: Vec<(usize, RegSet)>,
+    /// The step that places each spilled value's stores.
+    pub(crate) stores_at: IndexVec<Value, Option<usize>>,
     pub(crate) rewritten_at: IndexVec<Value, Option<usize>>,
     pub(crate) live_in: Groups<Block, (usize, Value)>,
+    /// The steps of liveness that visit each block.
+    pub(crate) visits: Groups<Block, usize>,
+    pub(crate) mentions: OnceLock<Groups<Value, Mention>>,
+    /// In order of position.
+    pub(crate) final_pieces: OnceLock<Groups<Value, Piece>>,
     /// The first and last step that built ranges.
     pub(crate) walk: RangeInclusive<usize>,
     pub(crate) pieces_of: Groups<Value, PieceId>,
@@ -81,8 +89,12 @@ impl Replay {
             whole_graph: OnceLock::new(),
             adjacency: Vec::new(),
             set_aside: Vec::new(),
+            stores_at: IndexVec::filled(values, None),
             rewritten_at: IndexVec::filled(values, None),
             live_in: Groups::default(),
+            visits: Groups::default(),
+            mentions: OnceLock::new(),
+            final_pieces: OnceLock::new(),
             walk: 0..=0,
             pieces_of: Groups::default(),
             history: Groups::default(),
@@ -100,24 +112,22 @@ impl Replay {
             return Err(TraceError::Damaged("a value's ranges overlap or are out of order".into()));
         }
         replay.adjacency.resize(replay.rounds.len().max(1), OnceLock::new());
+        replay.index_liveness();
         replay.index_pieces();
         replay.measure_pressure();
         Ok(replay)
     }
 
     fn index_decisions(&mut self) {
-        let (mut live_in, mut found) = (Vec::new(), Vec::new());
+        let mut found = Vec::new();
         for (step, event) in (1..).zip(&self.trace.events) {
             match &event.decision {
-                Decision::LiveIn { block, added, .. } => {
-                    live_in.extend(added.iter().map(|&value| (*block, (step, value))));
-                }
                 Decision::Ranges { ranges, .. } => {
                     self.walk =
                         if *self.walk.start() == 0 { step } else { *self.walk.start() }..=step;
                     found.extend_from_slice(ranges);
                 }
-                Decision::Tie(_) | Decision::Given { .. } => {}
+                Decision::Tie(_) | Decision::LiveIn { .. } | Decision::Given { .. } => {}
                 Decision::Link(link) => {
                     if let regscope_core::LinkOutcome::Hinted { from, to } = link.outcome {
                         self.hints[from] = Some(Hint { from, to, made_at: step, verdict: None });
@@ -135,15 +145,14 @@ impl Replay {
                         self.set_aside.push((step, regs));
                     }
                 }
+                Decision::Stores(plan) => self.stores_at[plan.value] = Some(step),
                 Decision::Rewrite { value, .. } => self.rewritten_at[*value] = Some(step),
                 Decision::Idle { .. }
                 | Decision::Local(_)
                 | Decision::Loops(_)
-                | Decision::Stores(_)
                 | Decision::ParallelCopy { .. } => {}
             }
         }
-        self.live_in = Groups::collect(self.trace.function.blocks().len(), live_in);
         self.ranges = Groups::collect(self.trace.function.values().len(), found.into_iter().rev());
     }
 

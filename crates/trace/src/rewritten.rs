@@ -43,7 +43,10 @@ impl State<'_> {
                 added_at: self.rewritten_at(operand.value),
             })
         };
-        let is_stored = |op: &&Operand| op.is_def() && !function.values()[op.value].is_constant();
+        let is_stored = |op: &&Operand| {
+            let is_read = self.replay.is_live(op.value, inst.next().before());
+            op.is_def() && is_read && !function.values()[op.value].is_constant()
+        };
         let loads = operands.iter().filter(|op| !op.is_def() && !op.is_moved()).filter_map(added);
         let mut lines: Vec<_> = loads.collect();
         lines.dedup();

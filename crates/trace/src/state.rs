@@ -3,8 +3,8 @@
 use crate::text::say;
 use crate::{LandmarkKind, Phase, Program, Replay, RunKind, Text};
 use regscope_core::{
-    Arrange, Block, Decision, Edit, Event, Id, LinkOutcome, Loc, Piece, PieceId, Pieces, Place,
-    Point, PolettoStep, Pos, ScanLists, Value, range_at,
+    Arrange, Block, ColouringStep, Decision, Edit, Event, Id, LinkOutcome, Loc, Piece, PieceId,
+    Pieces, Place, Point, PolettoStep, Pos, ScanLists, Value, range_at,
 };
 
 #[derive(Clone, Copy)]
@@ -47,22 +47,6 @@ impl<'a> State<'a> {
 
     pub fn is_last(self) -> bool {
         self.step >= self.replay.steps()
-    }
-
-    pub fn live_in(self, block: Block) -> Vec<Value> {
-        let known = self.replay.live_in[block].iter().take_while(|(step, _)| *step <= self.step);
-        sorted(known.map(|&(_, value)| value))
-    }
-
-    /// What is live into a successor, or is an input of a successor's phi.
-    pub fn live_out(self, block: Block) -> Vec<Value> {
-        let function = self.program().function;
-        let along = |edge| {
-            let inputs = function.phi_inputs(edge).iter().copied();
-            let inputs = inputs.filter(|&input| !function.values()[input].is_literal());
-            inputs.chain(self.live_in(function.target(edge)))
-        };
-        sorted(function.outgoing(block).flat_map(along))
     }
 
     /// Intervals are built backwards, and are known from this position on.
@@ -202,6 +186,10 @@ impl<'a> State<'a> {
                 PolettoStep::Scan { value, .. } => start(value),
                 PolettoStep::SetAside(_) => return None,
             },
+            Decision::Colouring(step) if let ColouringStep::Coalesce { tested, .. } = **step => {
+                let function = self.program().function;
+                Focus::Position(self.graph_move(tested)?.point.inst(function).reads())
+            }
             Decision::Colouring(step) => {
                 Focus::Position(self.piece(step.node()?.piece()).span.start)
             }

@@ -1,5 +1,6 @@
 //! Text whose parts know what they name, so that a view can colour them and mark them on hover.
 
+use crate::Claim;
 use regscope_core::{Loc, Pos, Value};
 use std::fmt;
 
@@ -18,8 +19,9 @@ pub struct Run {
     pub kind: RunKind,
 }
 
+/// Its runs, and what they claim.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Text(pub Vec<Run>);
+pub struct Text(pub Vec<Run>, Vec<Claim>);
 
 /// The number shown for a position: instructions are numbered in twos, as in the papers.
 pub fn number(pos: Pos) -> u32 {
@@ -33,7 +35,16 @@ pub fn count(number: usize, noun: &str) -> String {
 
 impl Text {
     pub fn new(kind: RunKind, text: impl Into<String>) -> Self {
-        Self(vec![Run { text: text.into(), kind }])
+        Self(vec![Run { text: text.into(), kind }], Vec::new())
+    }
+
+    pub fn claims(&self) -> &[Claim] {
+        &self.1
+    }
+
+    pub(crate) fn claiming(mut self, claims: impl IntoIterator<Item = Claim>) -> Self {
+        self.1.extend(claims);
+        self
     }
 
     /// In bytes.
@@ -46,7 +57,9 @@ impl Text {
     }
 
     pub fn push(&mut self, more: impl Into<Text>) {
-        for run in more.into().0.into_iter().filter(|run| !run.text.is_empty()) {
+        let Self(runs, claims) = more.into();
+        self.1.extend(claims);
+        for run in runs.into_iter().filter(|run| !run.text.is_empty()) {
             match self.0.last_mut() {
                 Some(last) if (last.kind, run.kind) == (RunKind::Plain, RunKind::Plain) => {
                     last.text += &run.text;

@@ -66,10 +66,10 @@ fn explain(app: App, state: State, why: Explanation, width: Memo<f32>) -> AnyVie
         <p class="reason">{text(Text::join(sentences, " "))}</p>
         {change.map(before_and_after)}
         {copy}
-        {candidates.map(candidate_table)}
+        {candidates.map(|it| titled("weighed", "Before this step", it))}
         <ul class="notes">{notes.collect_view()}</ul>
         {what_if::section(app, state)}
-        {state.register_file().map(register_file)}
+        {state.register_file().map(|it| titled("register-file", "Register file after this step", it))}
         {algorithm(pseudocode)}
         {(!lists.is_empty()).then(|| work_lists(lists))}
     }
@@ -85,14 +85,11 @@ fn before_and_after([before, after]: [Vec<Text>; 2]) -> AnyView {
         .into_any()
 }
 
-fn candidate_table(Table { columns, rows }: Table) -> AnyView {
+fn titled(class: &'static str, title: &'static str, Table { columns, rows }: Table) -> AnyView {
     let rows =
         rows.into_iter().map(|row| Row { cells: row.cells, current: row.chosen, step: None });
-    table("candidates", columns.into_iter().map(Text::from).collect(), rows.collect())
-}
-
-fn register_file(file: Table) -> AnyView {
-    view! { <section class="register-file"><h3>"Register file"</h3>{candidate_table(file)}</section> }.into_any()
+    let table = table("candidates", columns.into_iter().map(Text::from).collect(), rows.collect());
+    view! { <section class=class><h3>{title}</h3>{table}</section> }.into_any()
 }
 
 fn work_lists(lists: Vec<WorkList>) -> AnyView {
@@ -106,7 +103,7 @@ fn work_lists(lists: Vec<WorkList>) -> AnyView {
     };
     view! {
         <section>
-            <h3>"Work lists"</h3>
+            <h3>"Work lists after this step"</h3>
             <dl class="work-lists">{lists.into_iter().map(list).collect_view()}</dl>
         </section>
     }

@@ -19,5 +19,6 @@ mod playground;
 mod published;
 mod random_programs;
 mod replay;
+mod sentences;
 mod support;
 mod two_address;

@@ -13,6 +13,7 @@ use regscope_trace::{
 
 #[derive(Debug, PartialEq)]
 struct Snapshot {
+    /// Without the entry, where the picture has the parameters live and the allocator defines them.
     live_in: Vec<Vec<Value>>,
     pieces: Option<Vec<(PieceId, Piece)>>,
     lists: Option<ScanLists>,
@@ -27,7 +28,7 @@ fn of_allocator(allocator: &Allocator, function: &Function) -> Snapshot {
     };
     let is_live = |(_, piece): &(PieceId, Piece)| piece.span.start < piece.span.end;
     Snapshot {
-        live_in: function.blocks().map(live_in).collect(),
+        live_in: function.blocks().skip(1).map(live_in).collect(),
         pieces: allocator
             .pieces()
             .map(|it| it.all().entries().map(|(id, &p)| (id, p)).filter(is_live).collect()),
@@ -44,7 +45,7 @@ fn of_state(state: State) -> Snapshot {
         None | Some(Decision::Loops(_) | Decision::LiveIn { .. } | Decision::Ranges { .. })
     );
     Snapshot {
-        live_in: state.program().function.blocks().map(|block| state.live_in(block)).collect(),
+        live_in: state.program().function.blocks().skip(1).map(|it| state.live_in(it)).collect(),
         pieces: (!is_early).then_some(pieces),
         lists: state.scan_lists(),
         edits: state.edits().to_vec(),

@@ -1,7 +1,7 @@
 //! Interference as solid lines, and moves as dotted ones.
 
 use regscope_core::{ColouringStep, Node};
-use regscope_trace::{MoveStatus, NodeStatus};
+use regscope_trace::MoveStatus;
 
 use super::Painter;
 use crate::Paint;
@@ -41,7 +41,7 @@ impl Painter<'_> {
                 let nodes = ends.map(|end| self.layout.places[end].0);
                 let is_current = nodes.iter().any(|&node| Some(node) == self.current);
                 let is_out =
-                    |&node: &Node| self.is_out_of_graph(node) && Some(node) != self.current;
+                    |&node: &Node| self.graph.is_removed(node) && Some(node) != self.current;
                 let (paint, width) = match () {
                     _ if selected == Some(index) => (Paint::Accent, 3.5),
                     _ if nodes.iter().any(is_out) => (Paint::Rule, 1.0),
@@ -54,15 +54,6 @@ impl Painter<'_> {
                     line.tooltip(why).edge = Some(index as u32);
                 }
             }
-        }
-    }
-
-    /// The greedy orders take nothing out of the graph.
-    pub(super) fn is_out_of_graph(&self, node: Node) -> bool {
-        match self.graph[node].status {
-            NodeStatus::Waiting => super::stack::is_select_stack(self.state),
-            NodeStatus::Spilled => self.state.replay.algorithm().colours(),
-            _ => false,
         }
     }
 

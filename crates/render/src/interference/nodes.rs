@@ -74,12 +74,13 @@ impl Painter<'_> {
                 .fill(Paint::Highlight)
                 .stroke(Paint::Ink, 1.0);
         }
-        let is_out = self.is_out_of_graph(node);
+        let is_out = self.graph.is_removed(node);
         let body = self.scene.rect(outline, radius).value(value).step(step);
         body.tooltip(self.graph.name(node).to_string());
         let (_, ink) = match self.graph[node].status {
             NodeStatus::Coloured(reg) => (body.fill(paint_of(Loc::Reg(reg))), Paint::OnColour),
             NodeStatus::Spilled => (body.fill(Paint::Memory).stroke(Paint::Slot, 1.4), Paint::Ink),
+            NodeStatus::Split => (body.fill(Paint::Paper).stroke(Paint::Cost, 2.0), Paint::Ink),
             _ if is_out => (body.fill(Paint::Paper).dashed(Paint::Faint, 1.2), Paint::Muted),
             NodeStatus::Waiting => (body.fill(Paint::Paper).stroke(Paint::Ink, 1.4), Paint::Ink),
             _ => (body.fill(Paint::Undecided).stroke(Paint::Muted, 1.2), Paint::Ink),
@@ -112,18 +113,37 @@ impl Painter<'_> {
                 (self.state.program().loc_name(Loc::Reg(reg)), paint_of(Loc::Reg(reg)))
             }
             NodeStatus::Spilled => ("spilled".into(), Paint::Cost),
+            NodeStatus::Split => (graph.places(self.state, node).to_string(), Paint::Cost),
             _ if algorithm == Algorithm::Dsatur => {
                 (format!("sat {}", graph.saturation(node).len()), Paint::Muted)
             }
             NodeStatus::Present if super::stack::is_select_stack(self.state) => (
-                format!("deg {}", graph.degree(node)),
+                match (graph.degree(node), self.just_pushed()) {
+                    // The step's reasons speak of the degrees before it.
+                    (degree, Some(pushed)) if graph.neighbours(node).any(|it| it == pushed) => {
+                        format!("deg {}→{degree}", degree + 1)
+                    }
+                    (degree, _) => format!("deg {degree}"),
+                },
                 if graph.is_significant(node) { Paint::Cost } else { Paint::Muted },
             ),
             NodeStatus::Present => {
                 (format!("deg {}", graph.neighbours(node).count()), Paint::Muted)
             }
+            _ if self.just_pushed() == Some(node) => {
+                (format!("deg {}", graph.degree(node)), Paint::Ink)
+            }
             _ => return None,
         })
+    }
+
+    fn just_pushed(&self) -> Option<Node> {
+        match *self.state.colouring().filter(|_| !self.state.is_asking)? {
+            ColouringStep::Simplify { node, .. } | ColouringStep::PotentialSpill { node, .. } => {
+                Some(node)
+            }
+            _ => None,
+        }
     }
 
     /// The step that gave the node its place, if one has.

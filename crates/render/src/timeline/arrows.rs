@@ -1,9 +1,7 @@
 //! The arrows: hints between values, and moves between registers and slots.
 
-use regscope_core::{
-    Arrange, Decision, Edit, EditKind, HintOutcome, Loc, Move, Place, Point, Value, range_at,
-};
-use regscope_trace::{Hint, Phase};
+use regscope_core::{Arrange, Decision, Edit, EditKind, HintOutcome, Loc, Move, Value};
+use regscope_trace::{Hint, Phase, PlannedMove};
 
 use super::Window;
 use crate::geometry::rank;
@@ -17,11 +15,15 @@ struct Arrow {
     edit: Edit,
     y: f32,
     step: usize,
-    is_inserted: bool,
+    stage: Stage,
 }
 
-fn planned(point: Point, from: Loc, to: Loc, value: Value) -> Edit {
-    Edit { point, from, to, size: 0, value: Some(value), swap: false }
+#[derive(Clone, Copy, PartialEq)]
+enum Stage {
+    /// A value leaves for memory, and its stores are still to be placed.
+    Departure,
+    Planned,
+    Inserted,
 }
 
 impl Window<'_> {
@@ -90,7 +92,7 @@ impl Window<'_> {
             edit,
             y: layout.y_of_point(state, edit.point),
             step,
-            is_inserted: true,
+            stage: Stage::Inserted,
         });
         let mut arrows: Vec<_> = inserted.collect();
         // Once the copies reach a point, its real instructions replace the ones foreseen.
@@ -130,41 +132,19 @@ impl Window<'_> {
             return Vec::new();
         };
         let (y, step) = (self.layout.y_of_point(self.state, point), self.state.step);
-        let arrow = |wanted: &Move| {
-            let edit = planned(point, wanted.from, wanted.to, wanted.value);
-            Arrow { edit, y, step, is_inserted: false }
+        let arrow = |&Move { from, to, value, .. }: &Move| {
+            let edit = Edit { point, from, to, size: 0, value: Some(value), swap: false };
+            Arrow { edit, y, step, stage: Stage::Planned }
         };
         moves.iter().map(arrow).collect()
     }
 
-    /// The moves that the value's splits call for, where it changes place while it is live.
     fn foreseen(&self, value: Value) -> Vec<Arrow> {
-        let state = self.state;
-        let home = state.replay.home(value).map(|(_, home)| home);
-        let loc =
-            |place: Place| place.reg().map(Loc::Reg).or(home.filter(|_| place == Place::Memory));
-        let mut pieces: Vec<_> = state
-            .pieces_of(value)
-            .filter(|(_, p)| {
-                p.span.end >= self.positions.start && p.span.start <= self.positions.end
-            })
-            .collect();
-        pieces.arrange_by_key(|(_, piece)| piece.span.start);
-        let between = |pair: &[(_, regscope_core::Piece)]| {
-            let [(_, before), (id, after)] = *pair else { return None };
-            let at = after.span.start;
-            range_at(state.replay.ranges(value), at).filter(|range| range.start < at)?;
-            let (from, to) =
-                loc(before.place).zip(loc(after.place)).filter(|(from, to)| from != to)?;
-            let edit = planned(Point::Before(at.inst()), from, to, value);
-            Some(Arrow {
-                edit,
-                y: self.layout.y(state, at),
-                step: state.placed_at(id)?,
-                is_inserted: false,
-            })
+        let arrow = |PlannedMove { edit, step, is_departure }| {
+            let stage = if is_departure { Stage::Departure } else { Stage::Planned };
+            Arrow { edit, y: self.layout.y_of_point(self.state, edit.point), step, stage }
         };
-        pieces.windows(2).filter_map(between).collect()
+        self.state.planned_moves(value, self.positions).into_iter().map(arrow).collect()
     }
 
     /// Where an arrow starts and ends. Between two places that share a lane there is none.
@@ -196,12 +176,15 @@ impl Window<'_> {
             EditKind::Argument => ("argument", Paint::Ink),
         };
         let program = state.program();
-        let tooltip = match arrow.is_inserted {
-            true => format!("{} ({word} {})", program.edit(&edit), program.point(edit.point)),
-            false => format!("A {word} that will be needed here"),
+        let tooltip = match arrow.stage {
+            Stage::Inserted => {
+                format!("{} ({word} {})", program.edit(&edit), program.point(edit.point))
+            }
+            Stage::Planned => format!("A {word} that is called for here"),
+            Stage::Departure => "It leaves for memory here. A later step places its stores.".into(),
         };
         let is_current = arrow.step == state.step;
-        let is_provisional = !arrow.is_inserted && state.phase() == Some(Phase::Copies);
+        let is_provisional = arrow.stage != Stage::Inserted && state.phase() == Some(Phase::Copies);
         let opacity = match (is_current, is_provisional) {
             (true, _) => 1.0,
             (false, true) => 0.35,

@@ -1,8 +1,9 @@
 //! The bars: each piece in its value's lane, and again in the lane of its register or slot.
 
 use regscope_core::{
-    Arrange, Decision, Loc, Piece, PieceId, Place, Pos, Range, Value, reservations,
+    Arrange, Decision, Loc, Piece, PieceId, Place, Pos, Range, Value, range_at, reservations,
 };
+use regscope_trace::Focus;
 
 use super::{Window, changed_values, subjects};
 use crate::names::paint_of;
@@ -28,6 +29,7 @@ impl Window<'_> {
             let x = self.layout.value_x(value, state);
             let bars = self.bars_of(value);
             self.kept_slot(value);
+            self.register_taken_back(value);
             for bar in &bars {
                 let is_current = match state.decision() {
                     Some(Decision::Scan(scan)) if !state.is_asking => scan.piece == bar.id,
@@ -107,7 +109,33 @@ impl Window<'_> {
         };
         let rect = self.rect(bar, x, width, y_of_end);
         self.draw(bar, rect, paint, is_current);
-        self.name_inside(value, rect);
+        self.name_inside(value, rect, Paint::OnColour);
+    }
+
+    /// A step can take a register back for rows that it has already passed. Its words say who held
+    /// that register, so for this one step the bar's outline stays.
+    fn register_taken_back(&mut self, value: Value) -> Option<()> {
+        let (state, before) = (self.state, self.state.previous());
+        let Focus::Position(now) = state.focus().filter(|_| !state.is_asking)? else { return None };
+        let changed = state.event()?.changes.iter().filter(|(_, piece)| piece.value == value);
+        let (id, reg) = changed
+            .filter(|&&(id, _)| state.cut_at(id) < state.step)
+            .find_map(|&(id, _)| Some((id, before.piece(id).place.reg()?)))?;
+        let (piece, kept) = (before.piece(id), state.piece(id));
+        let start = if kept.place == piece.place { kept.span.end } else { piece.span.start };
+        let lost = Range { start, end: now.min(piece.span.end) };
+        let (x, width) = self.layout.lane(Loc::Reg(reg)).filter(|_| start.inst() < now.inst())?;
+        let tooltip = format!("Before this step, {} was here", state.piece_name(id));
+        let parts = lost.clip(state.replay.ranges(value));
+        for part in parts.filter(|part| part.overlaps(self.positions)).collect::<Vec<_>>() {
+            let range = range_at(state.replay.ranges(value), part.start)?;
+            let rect =
+                self.rect(&Bar { id, piece, range, part }, x, width, |pos| self.y_of_end(pos));
+            let paint = paint_of(Loc::Reg(reg));
+            self.scene.rect(rect, 3.0).dashed(paint, 1.2).value(value.0).tooltip(&tooltip);
+            self.name_inside(value, rect, paint);
+        }
+        Some(())
     }
 
     /// A slot stays reserved while its value is in a register.

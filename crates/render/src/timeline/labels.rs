@@ -25,7 +25,7 @@ impl Window<'_> {
         starts_here.then_some(top).into_iter().chain(repeats.filter(is_clear)).collect()
     }
 
-    pub(super) fn name_inside(&mut self, value: Value, rect: Rect) {
+    pub(super) fn name_inside(&mut self, value: Value, rect: Rect, ink: Paint) {
         let name = &self.state.program().listing.values[value].name;
         let size = ((rect.width - 3.0) / Font::mono(1.0).width(name.chars().count())).min(12.0);
         let (x, spans) = (rect.centre().x, || vec![Span::new(name)]);
@@ -34,12 +34,12 @@ impl Window<'_> {
             if size >= 9.0 && room >= 12.0 {
                 self.scene
                     .spans((x, y + (room / 2.0).min(10.0)), spans(), Font::mono(size).centred())
-                    .fill(Paint::OnColour);
+                    .fill(ink);
             } else if room >= 24.0 {
                 let fits = (((room - 5.0) / 6.0) as usize).min(16);
                 self.scene
                     .spans((x, y + 4.0), elide(spans(), fits), Font::mono(10.0).downwards())
-                    .fill(Paint::OnColour);
+                    .fill(ink);
             }
         }
     }

@@ -1,9 +1,9 @@
 //! Explains how the interference graph is built, and emptied onto the select stack.
 
-use super::{Explanation, Table, WorkList, count, row};
-use crate::text::say;
+use super::{Explanation, Table, WorkList, row};
+use crate::Claim::*;
 use crate::{GraphView, MoveStatus, State, Text};
-use regscope_core::{Algorithm, ColouringStep, MoveId, Node, Score, Verdict};
+use regscope_core::{Algorithm, ColouringStep, MoveId, Node, Score};
 
 // Each line of pseudocode is found by its first word, which is the book's name for the step.
 const CHAITIN_BRIGGS: &[&str] = &[
@@ -68,10 +68,10 @@ impl State<'_> {
         let explanation = match step {
             ColouringStep::Build { .. } => self.explain_build(graph),
             ColouringStep::Simplify { node, degree } => {
-                self.explain_simplify(graph, *node, *degree)
+                self.explain_simplify(graph, *node, *degree as usize)
             }
             ColouringStep::Coalesce { tested, kept, gone, verdict } => {
-                self.explain_coalesce(graph, *tested, [*kept, *gone], verdict)
+                self.explain_coalesce(*tested, [*kept, *gone], verdict)
             }
             ColouringStep::Freeze { node } => self.explain_freeze(graph, *node),
             ColouringStep::PotentialSpill { node, candidates } => {
@@ -112,132 +112,61 @@ impl State<'_> {
     }
 
     fn explain_build(self, graph: &GraphView) -> Explanation {
-        let heading = match graph.round {
-            1 => say!("Build the interference graph"),
-            round => say!("Round {}: build the graph again", round.to_string()),
+        let registers = graph.nodes.iter().filter(|node| node.reg().is_some()).count();
+        let (round, nodes) = (graph.round as usize, graph.nodes.len());
+        let (edges, moves) = (graph.edges.len(), graph.moves.len());
+        let tell = |pattern| self.tell(pattern, [Built { round, nodes, registers, edges, moves }]);
+        let heading = match round {
+            1 => tell("Build the interference graph"),
+            _ => tell("Round {round}: build the graph again"),
         };
-        let size = say!(
-            "It has {}, {} and {}. A value interferes with all that is live where it is written, and cannot share a register with any of it.",
-            count(graph.present().count(), "node"),
-            count(graph.edges.len(), "edge"),
-            count(graph.moves.len(), "move"),
-        );
-        let mut explanation = self.at_word("Build", "build", heading).saying([size]);
-        let temporaries: Vec<_> =
-            graph.present().filter(|&node| graph[node].is_temporary).collect();
-        if !temporaries.is_empty() {
-            let names = Text::list(temporaries.into_iter().map(|node| graph.name(node)));
-            explanation.sentences.push(say!(
-                "In place of the spilled values it has {}: each lasts one instruction, and is never spilled.",
-                names
-            ));
+        let mut explanation = self.at_word("Build", "build", heading).saying([
+            tell("It has {nodes:node}, {edges:edge} and {moves:move}."),
+            "A value interferes with all that is live where it is written, and cannot share a register with any of it.".into(),
+        ]);
+        let nodes: Vec<_> = graph.present().filter(|&node| graph[node].is_temporary).collect();
+        if !nodes.is_empty() {
+            let why = "In place of the spilled values it has {nodes}: each lasts one instruction, and is never spilled.";
+            explanation.sentences.push(graph.tell(why, [Temporaries { nodes }]));
         }
         let function = self.program().function;
         if function.insts().any(|inst| function.is_copy(inst)) {
             explanation.notes.push(match self.replay.trace().options.settings.copies_interfere {
-                true => say!("A copy interferes with its source, if that lives on."),
-                false => say!("A copy does not interfere with its source, since they are equal."),
+                true => "A copy interferes with its source, if that lives on.".into(),
+                false => "A copy does not interfere with its source, since they are equal.".into(),
             });
         }
-        if graph.nodes.first().is_some_and(|node| node.reg().is_some()) {
-            explanation.notes.push(say!(
-                "A register that is named, clobbered or passed in is a node with its colour given."
-            ));
-        }
+        explanation.notes.extend((registers > 0).then(|| {
+            tell("A register that is named, clobbered or passed in is a node with its colour given: {registers} of the {nodes}. Edges between two registers are left out.")
+        }));
         explanation
     }
 
-    fn explain_simplify(self, graph: &GraphView, node: Node, degree: u32) -> Explanation {
-        let chosen =
-            self.is_supplied().then(|| say!("{} was chosen to go next.", graph.name(node)));
-        let why = say!(
-            "{} has {} left, fewer than K = {}. However the rest is coloured, a colour will remain for it, so it can wait on the stack.",
-            graph.name(node),
-            if degree == 0 { "no neighbours".into() } else { count(degree as usize, "neighbour") },
-            graph.colours(node).len().to_string(),
-        );
-        self.at_word("Simplify", "simplify", say!("Remove {}", graph.name(node)))
-            .saying(chosen.into_iter().chain([why]))
+    fn explain_simplify(self, graph: &GraphView, node: Node, degree: usize) -> Explanation {
+        let k = graph.colours(node).len();
+        let left = match degree {
+            0 => "{node} has no neighbours left",
+            _ => "{node} has {degree:neighbour} left",
+        };
+        let is_foreign =
+            |other: Node| other.reg().is_some_and(|reg| !graph.colours(node).contains(reg));
+        let apart = match graph.neighbours(node).any(is_foreign) {
+            true => ", apart from registers that are never handed out",
+            false => "",
+        };
+        let low = format!("{left}{apart}, fewer than K = {{k}}.");
+        let safe = "However the rest is coloured, a colour will remain for it, so it can wait on the stack.";
+        self.at_word("Simplify", "simplify", graph.tell("Remove {node}", [Queued { node }]))
+            .saying(self.chosen_next(graph, node))
+            .saying([
+                graph.tell(&low, [Degree { node, degree }, Low { node, k }]),
+                graph.tell(safe, [FindsColour { node }]),
+            ])
     }
 
-    fn explain_coalesce(
-        self,
-        graph: &GraphView,
-        tested: MoveId,
-        ends: [Node; 2],
-        verdict: &Verdict,
-    ) -> Explanation {
-        let before = self.previous().graph().expect("a graph is built before its moves are tested");
-        let ([kept, gone], k) =
-            (ends.map(|end| before.name(end)), graph.colours(ends[1]).len().to_string());
-        let (kept, gone) = (|| kept.clone(), || gone.clone());
-        let names = |nodes: &[Node]| Text::list(nodes.iter().map(|&node| before.name(node)));
-        let why = match verdict {
-            Verdict::Redundant => {
-                say!("Earlier merges have put both its ends in {}, so it is gone too.", kept())
-            }
-            Verdict::Constrained
-                if ends[0].reg().is_some_and(|reg| !graph.colours(ends[1]).contains(reg)) =>
-            {
-                say!(
-                    "{} is not among the registers that are handed out, so the move stays.",
-                    kept()
-                )
-            }
-            Verdict::Constrained => say!("They interfere, so the move is constrained, and stays."),
-            Verdict::Briggs { significant, .. } if significant.is_empty() => {
-                say!(
-                    "Briggs's test passes: merged, they have no neighbour of degree K = {} or more.",
-                    k
-                )
-            }
-            Verdict::Briggs { significant, is_safe: true } => say!(
-                "Briggs's test passes: merged, they have fewer than K = {} neighbours of significant degree, only {}.",
-                k,
-                names(significant),
-            ),
-            Verdict::Briggs { significant, is_safe: false } => say!(
-                "Briggs's test fails: merged, they would have K = {} neighbours of significant degree, {}. The move waits for degrees to fall.",
-                k,
-                names(significant),
-            ),
-            Verdict::George { obstacle: None } => say!(
-                "George's test passes: each neighbour of {} has a degree below K = {}, or interferes with {} already.",
-                gone(),
-                k,
-                kept(),
-            ),
-            Verdict::George { obstacle: Some(obstacle) } => say!(
-                "George's test fails: {}, a neighbour of {}, has degree {} and does not interfere with {} yet. The move waits for degrees to fall.",
-                before.name(*obstacle),
-                gone(),
-                before.degree(*obstacle).to_string(),
-                kept(),
-            ),
-        };
-        let (kind, heading) = match verdict {
-            Verdict::Redundant => ("Coalesce", say!("A move within {} vanishes", kept())),
-            Verdict::Constrained => ("Constrained", say!("{} and {} cannot merge", kept(), gone())),
-            _ if verdict.merges() => ("Coalesce", say!("Merge {} and {}", kept(), gone())),
-            _ => ("Coalesce", say!("{} and {} cannot merge yet", kept(), gone())),
-        };
-        let joined = say!("In one register, they would need no {}.", graph.move_text(tested));
-        let joined = (*verdict != Verdict::Redundant).then_some(joined);
-        self.at_word(kind, "coalesce", heading).saying(joined.into_iter().chain([why]))
-    }
-
-    fn explain_freeze(self, graph: &GraphView, node: Node) -> Explanation {
-        let why = match self.is_supplied() {
-            true => say!("{} was chosen to give up its moves.", graph.name(node)),
-            false => say!(
-                "Nothing can be simplified, and no move is safe to coalesce. {} has low degree, and only its moves hold it back.",
-                graph.name(node)
-            ),
-        };
-        self.at_word("Freeze", "freeze", say!("Freeze the moves of {}", graph.name(node))).saying([
-            why,
-            say!("They will not be coalesced, so it can be simplified like any other node."),
-        ])
+    pub(super) fn chosen_next(self, graph: &GraphView, node: Node) -> Option<Text> {
+        self.is_supplied()
+            .then(|| graph.tell("{node} was chosen to go next.", [Chosen, Queued { node }]))
     }
 
     fn explain_potential_spill(
@@ -246,50 +175,70 @@ impl State<'_> {
         node: Node,
         candidates: &[Score],
     ) -> Explanation {
-        let (name, k) = (|| graph.name(node), graph.colours(node).len().to_string());
-        let priority = |score: &Score| match score.score {
-            Some(cost) => format!("{:.2}", cost as f64 / f64::from(score.degree)).into(),
-            None => Text::from("∞"),
+        let k = graph.colours(node).len();
+        let ratio = |&Score { node, degree, score, .. }: &Score| {
+            let ratio = score
+                .filter(|_| degree > 0)
+                .map(|cost| format!("{:.2}", cost as f64 / f64::from(degree)));
+            Ratio { node, ratio: ratio.unwrap_or("∞".into()) }
         };
-        let own =
-            candidates.iter().find(|score| score.node == node).map(priority).unwrap_or_default();
-        let why = match self.is_supplied() {
-            true => say!("{} was chosen, though its degree is K = {} or more.", name(), k),
-            false => say!(
-                "Every node left has degree K = {} or more. {} has the lowest cost over degree, {}: it is cheap to spill, and in the way of many.",
-                k,
-                name(),
-                own,
-            ),
+        let own = candidates.iter().find(|score| score.node == node);
+        let is_one_k = graph.present().all(|other| graph.colours(other).len() == k);
+        let stuck = match is_one_k {
+            true => "Every node left has degree K = {k} or more.",
+            false => "Every node left has at least as many neighbours as its class has colours.",
+        };
+        let why = match own.filter(|_| !self.is_supplied()) {
+            None => vec![graph.tell(
+                "{node} was chosen, though its degree is K = {k} or more.",
+                [Chosen, High { node, k }],
+            )],
+            Some(own) => {
+                let why = match own.score {
+                    Some(_) => {
+                        "{node} has the lowest cost over degree, {ratio}: it is the cheapest to spill for the number that it is in the way of."
+                    }
+                    None => "Spilling would shorten none of them, so {node} is as good as any.",
+                };
+                vec![
+                    graph.tell(stuck, [AllHigh { k }]),
+                    graph.tell(why, [LowestRatio { node }, ratio(own)]),
+                ]
+            }
         };
         let line = |score: &Score| {
-            let cost = score.score.map_or("∞".into(), |cost| cost.to_string());
-            row(
-                [
-                    graph.name(score.node),
-                    cost.into(),
-                    score.degree.to_string().into(),
-                    priority(score),
-                ],
-                score.node == node,
-            )
+            let (other, degree) = (score.node, score.degree as usize);
+            let claims = [
+                Cost { node: other, cost: score.score },
+                Degree { node: other, degree },
+                ratio(score),
+            ];
+            let cells = ["{node}", "{cost}", "{degree}", "{ratio}"];
+            row(cells.map(|cell| graph.tell(cell, claims.clone())), other == node)
         };
-        let mut notes =
-            vec![say!("The cost counts reads and writes, ten times for each loop around them.")];
+        let mut notes = Vec::from_iter(self.unlisted(graph, candidates.len()));
+        notes.push("The cost counts reads and writes, ten times for each loop around them.".into());
         if candidates.iter().any(|score| score.score.is_none()) {
-            notes.push(say!("∞ marks a node that is as short as spilling could make it."));
+            notes.push("∞ marks a node that is as short as spilling could make it.".into());
         }
+        let tell = |pattern| graph.tell(pattern, [Queued { node }, High { node, k }]);
         let hope =
-            say!("It goes on the stack all the same, since its neighbours may yet share colours.");
+            tell("It goes on the stack all the same, since its neighbours may yet share colours.");
+        let columns = vec!["Node", "Cost", "Degree", "Ratio"];
         Explanation {
             notes,
-            candidates: Some(Table {
-                columns: vec!["Node", "Cost", "Degree", "Ratio"],
-                rows: candidates.iter().map(line).collect(),
-            }),
+            candidates: Some(Table { columns, rows: candidates.iter().map(line).collect() }),
             ..self
-                .at_word("Potential spill", "or push", say!("{} may have to be spilled", name()))
-                .saying([why, hope])
+                .at_word("Potential spill", "or push", tell("{node} may have to be spilled"))
+                .saying(why)
+                .saying([hope])
         }
+    }
+
+    /// For a table that has `listed` of the nodes that could have left the graph at this step.
+    pub(super) fn unlisted(self, after: &GraphView, listed: usize) -> Option<Text> {
+        let more = (after.present().count() + 1).saturating_sub(listed);
+        (more > 0)
+            .then(|| self.tell("The table leaves out {more:other node}.", [Unlisted { more }]))
     }
 }

@@ -1,73 +1,109 @@
 //! Explains the orders of DSATUR and of maximum cardinality search.
 
-use super::{Explanation, Table, count, row};
-use crate::text::say;
+use super::{Explanation, Table, row};
+use crate::Claim::*;
 use crate::{GraphView, State, Text};
-use regscope_core::{Algorithm, Node, Score};
+use regscope_core::{Algorithm, Node};
 
 impl State<'_> {
     pub(super) fn explain_order(
         self,
+        after: &GraphView,
+        node: Node,
+        candidates: &[regscope_core::Score],
+    ) -> Explanation {
+        let graph = &self.previous().graph().expect("a graph is built before it is ordered");
+        let is_dsatur = self.replay.algorithm() == Algorithm::Dsatur;
+        let score = graph.greedy_score(node);
+        let why = match (is_dsatur, score) {
+            (true, 0) => {
+                "No uncoloured node has a coloured neighbour, so none is more urgent than {node}."
+            }
+            (true, _) => {
+                "The neighbours of {node} have {score:colour} among them. No node is more saturated."
+            }
+            (false, 0) => {
+                "No node has a neighbour in the order, so the search may start at {node}."
+            }
+            (false, _) => {
+                "{node} has {score:neighbour} in the order already, and no node has more."
+            }
+        };
+        let sentences = match self.chosen_next(graph, node) {
+            Some(chosen) => vec![chosen],
+            None => {
+                let why = graph.tell(why, [Score { node, score }, TopScore { node }]);
+                [why].into_iter().chain(self.tie_break(graph, node, candidates)).collect()
+            }
+        };
+        let line = |&regscope_core::Score { node: other, .. }: &_| {
+            let score = [Score { node: other, score: graph.greedy_score(other) }];
+            let mut line =
+                row(["{node}", "{score}"].map(|it| graph.tell(it, score.clone())), other == node);
+            let uncoloured =
+                || Uncoloured { node: other, neighbours: graph.uncoloured_neighbours(other) };
+            line.cells.extend(is_dsatur.then(|| graph.tell("{neighbours}", [uncoloured()])));
+            line
+        };
+        let (heading, columns) = match is_dsatur {
+            true => ("Colour {node} next", vec!["Node", "Saturation", "Uncoloured neighbours"]),
+            false => ("{node} is next in the order", vec!["Node", "Ordered neighbours"]),
+        };
+        let has_registers = graph.nodes.first().is_some_and(|first| first.reg().is_some());
+        let registers = (has_registers && !is_dsatur)
+            .then(|| "Registers are in the order from the start.".into());
+        Explanation {
+            candidates: Some(Table { columns, rows: candidates.iter().map(line).collect() }),
+            notes: self.unlisted(after, candidates.len()).into_iter().chain(registers).collect(),
+            ..self
+                .at_word("Order", "pick", graph.tell(heading, [Queued { node }]))
+                .saying(sentences)
+        }
+    }
+
+    /// The nodes that score as `node` does, and why it goes before them.
+    fn tie_break(
+        self,
         graph: &GraphView,
         node: Node,
-        candidates: &[Score],
-    ) -> Explanation {
-        let is_dsatur = self.replay.algorithm() == Algorithm::Dsatur;
-        let score = |candidate: &Score| candidate.score.unwrap_or_default() as usize;
-        let own = candidates.iter().find(|candidate| candidate.node == node).map_or(0, score);
-        let name = || graph.name(node);
-        let why = match (self.is_supplied(), is_dsatur, own) {
-            (true, ..) => say!("{} was chosen to go next.", name()),
-            (_, true, 0) => say!(
-                "No uncoloured node has a coloured neighbour, so none is more urgent than {}.",
-                name()
-            ),
-            (_, true, _) => say!(
-                "The neighbours of {} have {} among them. No node is more saturated, so none has fewer colours left.",
-                name(),
-                count(own, "colour"),
-            ),
-            (_, false, 0) => {
-                say!("No node has a neighbour in the order, so the search may start at {}.", name())
-            }
-            (_, false, _) => say!(
-                "{} has {} in the order already, and no node has more.",
-                name(),
-                count(own, "neighbour")
-            ),
-        };
-        let tied = candidates.iter().filter(|other| other.node != node && score(other) == own);
-        let tied = Text::list(tied.map(|other| graph.name(other.node)));
-        let tie = match (is_dsatur, self.replay.trace().options.settings.move_biasing) {
-            (true, true) => {
-                "It ties with {}. A node that can share a colour across a move goes first, and then the highest degree."
-            }
-            (true, false) => "It ties with {}, and the highest degree goes first.",
-            (false, _) => "It ties with {}, and any of them would do.",
-        };
-        let tie = (!tied.is_empty() && !self.is_supplied()).then(|| say!(tie, tied));
-        let line = |other: &Score| {
-            row(
-                [
-                    graph.name(other.node),
-                    score(other).to_string().into(),
-                    other.degree.to_string().into(),
-                ],
-                other.node == node,
-            )
-        };
-        let (heading, column) = match is_dsatur {
-            true => ("Colour {} next", "Saturation"),
-            false => ("{} is next in the order", "Ordered neighbours"),
-        };
-        Explanation {
-            candidates: Some(Table {
-                columns: vec!["Node", column, "Degree"],
-                rows: candidates.iter().map(line).collect(),
-            }),
-            ..self
-                .at_word("Order", "pick", say!(heading, name()))
-                .saying([why].into_iter().chain(tie))
+        candidates: &[regscope_core::Score],
+    ) -> Option<Text> {
+        let score = graph.greedy_score(node);
+        let ties = |&other: &Node| graph.greedy_score(other) == score;
+        // The candidates are the best few, so the whole graph is searched only if they all tie.
+        let mut among: Vec<_> = candidates.iter().map(|it| it.node).filter(ties).collect();
+        if among.len() == candidates.len() {
+            among = graph.present().filter(ties).collect();
         }
+        let tied: Vec<_> = among.iter().copied().filter(|&other| other != node).collect();
+        let ties = (!tied.is_empty()).then_some(Ties { node, tied })?;
+        if self.replay.algorithm() != Algorithm::Dsatur {
+            return Some(graph.tell("It ties with {tied}, and any of them would do.", [ties]));
+        }
+        let mut claims = vec![ties];
+        let is_biased = self.replay.trace().options.settings.move_biasing && graph.can_share(node);
+        if is_biased {
+            among.retain(|&other| graph.can_share(other));
+            claims.push(CanShare { node });
+        }
+        let neighbours = graph.uncoloured_neighbours(node);
+        let has_most = among.len() > 1
+            && among.iter().all(|&it| graph.uncoloured_neighbours(it) <= neighbours);
+        if has_most {
+            claims.extend([Uncoloured { node, neighbours }, MostUncoloured { node, among }]);
+        }
+        let why = match (is_biased, has_most) {
+            (true, true) => {
+                "It ties with {tied}. A node that can share a colour across a move goes first, and of those none has more uncoloured neighbours than its {neighbours}."
+            }
+            (true, false) => {
+                "It ties with {tied}. A node that can share a colour across a move goes first."
+            }
+            (false, true) => {
+                "It ties with {tied}, and none of them has more uncoloured neighbours than its {neighbours}."
+            }
+            (false, false) => "It ties with {tied}.",
+        };
+        Some(graph.tell(why, claims))
     }
 }

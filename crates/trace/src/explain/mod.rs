@@ -1,22 +1,29 @@
 //! Answers "why?" for each step, with the program's own names and numbers.
+//!
+//! The reasons and the table of candidates are of the moment before the step. The heading, the
+//! work lists and the picture are of the moment after it. Each is written from its [`Claim`]s.
 
 mod analysis;
+mod coalesce;
 mod colouring;
 mod copies;
+mod destination;
 mod given;
 mod greedy;
+mod hints;
+mod intervals;
 mod local;
 mod poletto;
 mod reason;
 mod scan;
-mod scan_tables;
 mod select;
-mod spill_code;
+mod slots;
+mod stores;
 mod ties;
 
-use crate::text::{count, say};
-use crate::{State, Text};
-use regscope_core::Decision;
+use crate::text::say;
+use crate::{Claim, State, Text};
+use regscope_core::{Class, Decision, Pos, Reg, RegSet, Value};
 
 /// A work list shows this many entries, and counts the rest.
 const LONGEST_LIST: usize = 14;
@@ -105,9 +112,7 @@ impl State<'_> {
             None => self.explain_start(),
             Some(Decision::Tie(step)) => self.explain_tie(step),
             Some(Decision::Loops(loops)) => self.explain_loops(loops),
-            Some(Decision::LiveIn { block, pass, added }) => {
-                self.explain_liveness(*block, *pass, added)
-            }
+            Some(&Decision::LiveIn { block, pass, .. }) => self.explain_liveness(block, pass),
             Some(Decision::Ranges { block, ranges }) => self.explain_ranges(*block, ranges),
             Some(&Decision::Given { value, stated }) => self.explain_given(value, stated),
             Some(Decision::Link(link)) => self.explain_link(*link),
@@ -128,20 +133,66 @@ impl State<'_> {
 
     fn explain_start(self) -> Explanation {
         let trace = self.replay.trace();
-        let live =
-            trace.function.values().ids().filter(|&value| !self.replay.ranges(value).is_empty());
-        let name = Text::from(trace.listing.name.as_str()).as_code();
-        let sentence = say!(
-            "Its {} must share {}. Nothing is decided yet: each step makes one decision and says why.",
-            count(live.count(), "value"),
-            count(trace.options.regs.into(), "register"),
+        let compete = |class| {
+            let values = trace.function.values().entries().filter(|&(value, info)| {
+                info.class == class
+                    && info.pinned().is_none()
+                    && !self.replay.ranges(value).is_empty()
+            });
+            let (values, k) = (values.count(), trace.machine.allocatable.of_class(class).len());
+            (values, [Claim::Compete { class, values, k }])
+        };
+        let mut sentences = match [Class::Int, Class::Float].map(compete) {
+            [(_, integers), (0, _)] => {
+                vec![self.tell("Its {values:value} must share {k:register}.", integers)]
+            }
+            both => (both.into_iter().filter(|&(values, _)| values > 0))
+                .map(|(_, claim)| {
+                    self.tell("Its {values:value} of {class} type must share {k:register}.", claim)
+                })
+                .collect(),
+        };
+        sentences.push(
+            "Nothing is decided yet: each step makes one decision and says why. Its reasons are of the moment before it, and its picture shows the moment after.".into(),
         );
+        let name = Text::from(trace.listing.name.as_str()).as_code();
         Explanation {
             kind: "Start",
             heading: say!("Allocate registers for {}", name),
-            sentences: vec![sentence],
+            sentences,
             pseudocode: Pseudocode { lines: OVERVIEW, current: None },
             ..Explanation::default()
+        }
+    }
+
+    fn is_constant(self, value: Value) -> bool {
+        self.program().function.values()[value].is_constant()
+    }
+
+    /// The registers that the value's class hands out.
+    fn registers_for(self, value: Value) -> RegSet {
+        let trace = self.replay.trace();
+        trace.machine.allocatable.of_class(trace.function.values()[value].class)
+    }
+
+    /// That the step leaves the value without a register at `at`.
+    fn out_of_register(self, value: Value, at: Pos) -> Claim {
+        match self.is_constant(value) {
+            true => Claim::Dropped { value, at },
+            false => Claim::InMemory { value, at },
+        }
+    }
+
+    /// "r2 is the first", or "the first caller-saved", if that rule passed over a lower one.
+    fn first_of(self, reg: Reg, among: RegSet, noun: &str) -> Text {
+        match among.first() == Some(reg) {
+            true => {
+                self.tell(&format!("{{reg}} is the first{noun}"), [Claim::First { reg, among }])
+            }
+            false => self.tell(
+                "{reg} is the first caller-saved register",
+                [Claim::FirstCallerSaved { reg, among }],
+            ),
         }
     }
 }

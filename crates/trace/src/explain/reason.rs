@@ -15,6 +15,9 @@ impl State<'_> {
             Some(Decision::Colouring(step)) => return then.colouring_reason(id, step),
             Some(Decision::Rewrite { .. }) => {
                 return match self.piece(id).place {
+                    Place::Memory if self.is_constant(self.piece(id).value) => {
+                        "The constant was spilled, and is made again for each use."
+                    }
                     Place::Memory => "The value was spilled, and waits in memory between its uses.",
                     _ => "The value was spilled, and has a register for this one instruction.",
                 }
@@ -47,8 +50,8 @@ impl State<'_> {
                 return "A temporary, which cannot be spilled, took its colour.".into();
             }
             _ if self.is_supplied() => "This place was chosen for it.",
-            Selection::Free(_) => "It took the first free colour.",
-            Selection::Biased(..) => "It took a free colour that saves a move.",
+            Selection::Free(_) => "It took the first free colour, caller-saved ones first.",
+            Selection::Biased(..) => "It took the free colour at the other end of a move.",
             Selection::Seize(..) => "As a temporary, it took a neighbour's colour.",
             Selection::Spill => "No colour was left, so it was spilled.",
         };

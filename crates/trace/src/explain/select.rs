@@ -1,9 +1,10 @@
 //! Explains a node's colour or its spill, and the rewriting of a spilled value.
 
-use super::{Explanation, Table, count, poletto, row};
+use super::{Explanation, Table, poletto, row};
+use crate::Claim::*;
 use crate::text::say;
 use crate::{GraphView, State, Text};
-use regscope_core::{Algorithm, Node, PieceId, Reg, RegSet, Selection, Value};
+use regscope_core::{Algorithm, Id, MoveId, Node, PieceId, Reg, RegSet, Selection, Value};
 
 impl State<'_> {
     pub(super) fn explain_select(
@@ -13,68 +14,111 @@ impl State<'_> {
         taken: RegSet,
         selection: &Selection,
     ) -> Explanation {
-        let (program, name) = (self.program(), || graph.name(node));
         let colours = graph.colours(node);
-        let regs = |regs: RegSet| Text::list(regs.iter().map(|reg| program.reg(reg)));
-        let neighbours = match taken & colours {
-            RegSet::EMPTY => say!("No neighbour of {} has a colour yet.", name()),
-            all if all == colours => say!("The neighbours of {} have every colour.", name()),
-            some => say!("The neighbours of {} have {}.", name(), regs(some)),
+        let (regs, free) = (taken & colours, colours - taken);
+        let have = |pattern| graph.tell(pattern, [NeighboursHave { node, regs }]);
+        let neighbours = have(match regs {
+            RegSet::EMPTY if taken.is_empty() => "No neighbour of {node} has a colour yet.",
+            RegSet::EMPTY => "No neighbour of {node} has a colour that it could take.",
+            all if all == colours => "The neighbours of {node} have every colour.",
+            _ => "The neighbours of {node} have {regs}.",
+        });
+        let coloured = |pattern, reg| {
+            graph.tell(pattern, [Coloured { node, reg }, NeighboursHave { node, regs }])
         };
-        let gets =
-            |reg| self.at_word("Select", "select", say!("{} gets {}", name(), program.reg(reg)));
+        let gets = |reg| self.at_word("Select", "select", coloured("{node} gets {reg}", reg));
         let (mut explanation, why) = match *selection {
-            Selection::Free(reg) if self.is_supplied() => {
-                (gets(reg), say!("{} was chosen for it, and is free.", program.reg(reg)))
-            }
-            Selection::Free(reg) if (colours - taken).len() == 1 => {
-                (gets(reg), say!("That leaves only {}.", program.reg(reg)))
+            Selection::Free(reg) if self.is_supplied() => (
+                gets(reg),
+                coloured("{reg} was chosen for it, and is free.", reg).claiming([Chosen]),
+            ),
+            Selection::Free(reg) if free.len() == 1 => {
+                (gets(reg), coloured("That leaves only {reg}.", reg))
             }
             Selection::Free(reg) => {
-                (gets(reg), say!("{} is the first that is free.", program.reg(reg)))
+                (gets(reg), say!("{} that is free.", self.first_of(reg, free, "")))
             }
-            Selection::Biased(reg, id) => (
-                gets(reg),
-                say!("{} is free, and saves the {}.", program.reg(reg), graph.move_text(id)),
-            ),
+            Selection::Biased(reg, moved) => (gets(reg), self.why_biased(graph, reg, moved)),
             Selection::Seize(reg, ref holders) => self.explain_seizure(graph, node, reg, holders),
-            Selection::Spill => (
-                self.at_word("Spill", "spill", say!("Spill {}", name())),
-                match self.is_supplied() {
-                    true => say!("It was chosen to live in memory."),
-                    false => say!("So it must live in memory, and there will be another round."),
-                },
-            ),
+            Selection::Spill => {
+                let spilled = |pattern| graph.tell(pattern, [Uncolours { nodes: vec![node] }]);
+                let is_constant = |it: Node| self.is_constant(self.piece(it.piece()).value);
+                let why = match self.is_supplied() {
+                    true => spilled("It was chosen to go without a register.").claiming([Chosen]),
+                    false if graph.members(node).any(is_constant) => spilled(
+                        "So it must go without a register, and there will be another round.",
+                    ),
+                    false => spilled("So it must live in memory, and there will be another round."),
+                };
+                (self.at_word("Spill", "spill", spilled("Spill {nodes}")), why)
+            }
         };
         explanation.sentences = vec![neighbours, why];
-        if graph[node].is_potential_spill
-            && matches!(selection, Selection::Free(_) | Selection::Biased(..))
+        if let Selection::Free(reg) | Selection::Biased(reg, _) = *selection
+            && graph[node].is_potential_spill
         {
-            explanation.notes.push(say!(
-                "Optimism paid: {} was a potential spill, and need not be spilled.",
-                name()
-            ));
+            let why = "Optimism paid: {node} was a potential spill, and a colour is left for it.";
+            explanation.notes.push(coloured(why, reg).claiming([WasPotentialSpill { node }]));
         }
+        Explanation {
+            candidates: Some(self.colour_table(graph, node, taken, selection)),
+            ..explanation
+        }
+    }
+
+    /// A later round colours the graph anew, and a temporary may yet seize a colour.
+    fn why_biased(self, graph: &GraphView, reg: Reg, moved: MoveId) -> Text {
+        let (ends, last) = (graph.moves[moved.index()], self.replay.finished());
+        let colour = |end: Node| end.reg().or_else(|| last.piece(end.piece()).place.reg());
+        let is_last_round = self.replay.rounds().last().is_some_and(|&round| round < self.step);
+        match is_last_round && [ends.to, ends.from].map(colour) == [Some(reg); 2] {
+            true => graph.tell(
+                "{reg} is free, and saves the {moved}.",
+                [OtherEnd { moved, reg }, Vanishes { moved }],
+            ),
+            false => graph.tell(
+                "{reg} is free, and is the colour at the other end of the {moved}.",
+                [OtherEnd { moved, reg }],
+            ),
+        }
+    }
+
+    fn colour_table(
+        self,
+        graph: &GraphView,
+        node: Node,
+        taken: RegSet,
+        selection: &Selection,
+    ) -> Table {
         let holder = |other: Node| match other.reg().is_some() && graph[other].members.is_empty() {
             true => "the register's own node".into(),
             false => graph.name(other),
         };
         let line = |reg: Reg| {
-            let holders = graph.neighbours(node).filter(|&other| graph.colour(other) == Some(reg));
-            let holders = Text::list(holders.map(holder));
             let holders = match selection {
-                Selection::Seize(seized, from) if *seized == reg => {
-                    Text::list(from.iter().map(|&n| graph.own_name(n)))
+                Selection::Seize(seized, nodes) if *seized == reg => {
+                    graph.tell("{nodes:alone}", [TakenBy { node, reg, nodes: nodes.clone() }])
                 }
-                _ if !taken.contains(reg) => "free".into(),
-                _ => holders,
+                _ if !taken.contains(reg) => {
+                    graph.tell("free", [TakenBy { node, reg, nodes: Vec::new() }])
+                }
+                _ => {
+                    let nodes: Vec<_> = graph
+                        .neighbours(node)
+                        .filter(|&other| graph.colour(other) == Some(reg))
+                        .collect();
+                    Text::list(nodes.iter().copied().map(holder)).claiming([TakenBy {
+                        node,
+                        reg,
+                        nodes,
+                    }])
+                }
             };
-            row([program.reg(reg), holders], selection.reg() == Some(reg))
+            row([self.program().reg(reg), holders], selection.reg() == Some(reg))
         };
-        let rows = colours.iter().map(line).collect();
-        Explanation {
-            candidates: Some(Table { columns: vec!["Colour", "Taken by"], rows }),
-            ..explanation
+        Table {
+            columns: vec!["Colour", "Taken by"],
+            rows: graph.colours(node).iter().map(line).collect(),
         }
     }
 
@@ -85,47 +129,53 @@ impl State<'_> {
         reg: Reg,
         holders: &[Node],
     ) -> (Explanation, Text) {
-        let names = || Text::list(holders.iter().map(|&holder| graph.own_name(holder)));
-        let heading =
-            say!("{} takes {} from {}", graph.name(node), self.program().reg(reg), names());
-        let outcome = match (
-            holders.iter().any(|&holder| graph[holder].is_temporary),
-            self.is_supplied(),
-        ) {
-            (true, _) => {
-                "It is a temporary and cannot be spilled, so it displaces {}. A displaced temporary looks for another colour."
+        let tell = |pattern| {
+            let (nodes, is_temporary) = (|| holders.to_vec(), Temporaries { nodes: vec![node] });
+            let taken = [TakenBy { node, reg, nodes: nodes() }, Uncolours { nodes: nodes() }];
+            graph.tell(pattern, [&taken[..], &[Coloured { node, reg }, is_temporary]].concat())
+        };
+        let outcome = match holders.iter().any(|&holder| graph[holder].is_temporary) {
+            true => {
+                "It is a temporary and cannot be spilled, so it displaces {nodes:alone}. A displaced temporary looks for another colour."
             }
-            (false, true) => {
-                "It is a temporary and cannot be spilled. The colour chosen for it means spilling {}."
+            false if self.is_supplied() => {
+                "It is a temporary and cannot be spilled. The colour chosen for it means spilling {nodes:alone}."
             }
-            (false, false) => {
-                "It is a temporary and cannot be spilled. The cheapest way to free a colour is to spill {}."
+            false => {
+                "It is a temporary and cannot be spilled. The cheapest way to free a colour is to spill {nodes:alone}."
             }
         };
-        (self.at_word("Spill", "spill", heading), say!(outcome, names()))
+        (
+            self.at_word("Spill", "spill", tell("{node} takes {reg} from {nodes:alone}")),
+            tell(outcome),
+        )
     }
 
     pub(super) fn explain_rewrite(self, value: Value, temporaries: &[PieceId]) -> Explanation {
-        let name = || self.program().value(value);
-        let home = match self.program().function.values()[value].is_constant() {
-            true => say!(
-                "{} is a constant, so it needs no slot: it is made again where it is used.",
-                name()
-            ),
-            false => say!("{} lives in memory from now on.", name()),
+        let tell = |pattern| self.tell(pattern, [Rewritten { value, pieces: temporaries.into() }]);
+        let home = match self.is_constant(value) {
+            true => tell(
+                "{value} is a constant, so it needs no slot: it is made again where it is used.",
+            )
+            .claiming([Constant { value }]),
+            false => tell("{value} lives in memory from now on."),
         };
-        let at = |&id: &PieceId| say!("{} at {}", self.piece_name(id), self.piece(id).span.start);
-        let how = match temporaries.len() {
-            0 => say!(
-                "Its instructions can all read or write memory, as a copy can, so it needs no temporary."
+        let serves = |&piece: &PieceId| {
+            self.tell("{piece} at {at}", [Serves { piece, at: self.piece(piece).span.start }])
+        };
+        let how = match temporaries {
+            [] => tell(
+                "None of its instructions needs it in a register of its own, so it needs no temporary.",
             ),
-            number => say!(
-                "It needs a register at {}, and gets a short temporary for each: {}.",
-                count(number, "operand"),
-                Text::list(temporaries.iter().map(at)),
+            _ => say!(
+                "{}: {}.",
+                tell(
+                    "It needs a register at {pieces:#operand}, and gets a short temporary for each"
+                ),
+                Text::list(temporaries.iter().map(serves)),
             ),
         };
-        let heading = say!("Rewrite the program for {}", name());
+        let heading = tell("Rewrite the program for {value}");
         match self.replay.algorithm() {
             Algorithm::Poletto => {
                 Explanation::new("Rewrite", heading, poletto::POLETTO, poletto::POLETTO.len() - 1)

@@ -1,9 +1,10 @@
 //! The two-address pass: what was tried for one instruction, and what became of it.
 
 use super::{Explanation, Table, row};
-use crate::text::{count, say};
+use crate::Claim::*;
+use crate::text::say;
 use crate::{State, Text};
-use regscope_core::{Attempt, Draft, Ending, Reason, TieStep, Transformation, Value};
+use regscope_core::{Attempt, Draft, Ending, Inst, Point, Reason, TieStep, Transformation, Value};
 
 const PSEUDOCODE: &[&str] = &[
     "for each a = b op c, a tied to b:",
@@ -21,91 +22,111 @@ const LINES_AT_EACH_END: usize = 3;
 
 impl State<'_> {
     pub(super) fn explain_tie(self, step: &TieStep) -> Explanation {
-        let (program, own) = (self.program(), &step.before[0]);
-        let [a, b] = [own.values[0], own.values[1]];
-        let made = step.attempts.iter().rfind(|attempt| attempt.made);
-        let line = made.map_or(PSEUDOCODE.len() - 1, |made| 1 + made.transformation as usize);
-        let kind = made.map_or("Two-address", |made| made.transformation.title());
-        let premise = match step.attempts.is_empty() {
-            true => say!(
-                "The instruction overwrites its input {}, which is its result anyway.",
-                program.value(a)
-            ),
-            false => say!(
-                "The instruction overwrites its input, so {} must take {}'s register.",
-                program.value(a),
-                program.value(b)
-            ),
+        let [result, input] = [0, 1].map(|index| step.before[0].values[index]);
+        let made = step.attempts.iter().rfind(|attempt| attempt.made).map(|it| it.transformation);
+        let line = made.map_or(PSEUDOCODE.len() - 1, |made| 1 + made as usize);
+        let kind = made.map_or("Two-address", Transformation::title);
+        let overwrites = |pattern| self.tell(pattern, [Overwrites { result, input }]);
+        let premise = overwrites(match () {
+            _ if step.attempts.is_empty() => {
+                "The instruction overwrites its input {result}, which is its result anyway."
+            }
+            _ if self.is_literal(input) => {
+                "The instruction overwrites its input, so {input} must first be put in {result}'s register."
+            }
+            _ => "The instruction overwrites its input, so {result} must take {input}'s register.",
+        });
+        let heading = match made {
+            Some(Transformation::Commute) => "Swap the inputs of {result}",
+            Some(Transformation::MoveDown) => "Compute {result} after the last use of {input}",
+            Some(Transformation::Convert) => "Compute {result} with three addresses",
+            Some(Transformation::Sink) => "Compute {result} with three addresses, and later",
+            Some(Transformation::Hoist) => "Finish with {input} before computing {result}",
+            Some(Transformation::Unfold) => "Load into {result}'s register, and keep {input}",
+            None if step.ending == Ending::NoCopy => "{result} changes in place",
+            None => "{result} starts as a copy of {input}",
         };
+        let heading =
+            overwrites(heading).claiming(made.map(|transformation| Made { transformation }));
         let causes = step.attempts.iter().filter(|attempt| attempt.made);
-        let causes = causes.map(|&attempt| say!("{}.", self.reason(attempt, [a, b])));
-        let sentences = [premise].into_iter().chain(causes).chain([self.ending(step, a)]);
+        let causes = causes.map(|&attempt| say!("{}.", self.reason(step, attempt)));
+        let sentences = [premise].into_iter().chain(causes).chain([self.ending(step, made)]);
         let attempt = |&attempt: &Attempt| {
-            row([attempt.transformation.title().into(), self.reason(attempt, [a, b])], attempt.made)
+            row([attempt.transformation.title().into(), self.reason(step, attempt)], attempt.made)
         };
         let rows: Vec<_> = step.attempts.iter().map(attempt).collect();
         Explanation {
             change: Some([self.code(&step.before), self.code(&step.after)]),
             candidates: (!rows.is_empty())
                 .then(|| Table { columns: vec!["try", "why, or why not"], rows }),
-            ..Explanation::new(kind, self.tie_heading(step, made), PSEUDOCODE, line)
-                .saying(sentences)
+            ..Explanation::new(kind, heading, PSEUDOCODE, line).saying(sentences)
         }
     }
 
-    fn tie_heading(self, step: &TieStep, made: Option<&Attempt>) -> Text {
-        let [a, b] = [0, 1].map(|index| self.program().value(step.before[0].values[index]));
-        match (made.map(|made| made.transformation), step.ending) {
-            (Some(Transformation::Commute), _) => say!("Swap the inputs of {}", a),
-            (Some(Transformation::MoveDown), _) => {
-                say!("Compute {} after the last use of {}", a, b)
-            }
-            (Some(Transformation::Convert), _) => say!("Compute {} with three addresses", a),
-            (Some(Transformation::Sink), _) => {
-                say!("Compute {} with three addresses, and later", a)
-            }
-            (Some(Transformation::Hoist), _) => say!("Finish with {} before computing {}", b, a),
-            (Some(Transformation::Unfold), _) => say!("Load into {}'s register, and keep {}", a, b),
-            (None, Ending::NoCopy) => say!("{} changes in place", a),
-            (None, _) => say!("{} starts as a copy of {}", a, b),
-        }
+    fn is_literal(self, value: Value) -> bool {
+        self.program().function.values()[value].is_literal()
     }
 
-    fn ending(self, step: &TieStep, a: Value) -> Text {
-        let (program, a) = (self.program(), self.program().value(a));
+    /// Where the step's instruction stands once the pass is over.
+    fn final_row(self, step: &TieStep) -> Inst {
+        self.replay.trace().listing.draft(&step.before[0]).map_or(Inst(0), |draft| draft.row)
+    }
+
+    fn ending(self, step: &TieStep, made: Option<Transformation>) -> Text {
+        let [result, input] = [0, 1].map(|index| step.before[0].values[index]);
+        let copy = Inst(self.final_row(step).0.saturating_sub(1));
         match step.ending {
-            Ending::NoCopy if step.attempts.is_empty() => "It needs no copy.".into(),
-            Ending::NoCopy => "This form overwrites no input, so the copy is saved.".into(),
-            Ending::Revisit => {
-                "In the new order the input dies here, and the instruction gets another turn."
-                    .into()
-            }
-            Ending::Copy { source, dies: true } => say!(
-                "{} dies at the copy, so if it shares a register with {} the copy costs nothing.",
-                program.value(source),
-                a
+            Ending::NoCopy => self.tell(
+                match made {
+                    None => "It needs no copy.",
+                    Some(Transformation::Commute) => "Now the input that it overwrites is {result} itself, so the copy is saved.",
+                    Some(_) => "This form overwrites no input, so the copy is saved.",
+                },
+                [NotCopied { result }],
             ),
-            Ending::Copy { source, dies: false }
-                if program.function.values()[source].is_literal() =>
-            {
-                say!("So {} is first set to {}.", a, program.value(source))
+            Ending::Revisit => self.tell(
+                "In the new order the input dies here, and the instruction gets another turn.",
+                [NotCopied { result }, NeededLater { value: input }],
+            ),
+            Ending::Copy { source, .. } if self.is_literal(source) => {
+                self.tell("So {result} is first set to {source}.", [CopiedFirst { result, source }])
             }
+            Ending::Copy { source, dies: true } => self.tell(
+                "{source} dies at the copy, so if it shares a register with {result} the copy costs nothing.",
+                [CopiedFirst { result, source }, DiesHere { value: source }],
+            ),
             Ending::Copy { source, dies: false } => {
-                say!(
-                    "{} is needed later and nothing helps, so the copy is a real move.",
-                    program.value(source)
-                )
+                let claims = [CopiedFirst { result, source }, NeededLater { value: source }];
+                let place = self.replay.trace().result.places(self.program().function, copy).first();
+                let edits = self.replay.edits_at(Point::Before(copy));
+                match edits.iter().any(|edit| Some(&edit.to) == place) {
+                    true => self
+                        .tell("{source} is needed later and nothing helps, so the copy is a real move.", claims)
+                        .claiming([CopyRemains { result }]),
+                    false => self.tell("{source} is needed later and nothing helps, so it must be kept somewhere else.", claims),
+                }
             }
-            Ending::Tie { source } => say!(
-                "A plain copy of {} will not do here, so the allocator makes the move itself if the two end up apart.",
-                program.value(source)
+            Ending::Tie { source } => self.tell(
+                "A plain copy of {input} will not do here, so the allocator makes the move itself if the two end up apart.",
+                [TiedTo { result, input: source }, NotCopied { result }],
             ),
         }
     }
 
-    fn reason(self, Attempt { transformation, made, reason }: Attempt, [a, b]: [Value; 2]) -> Text {
-        let program = self.program();
-        let (name, a, b) = (|value| program.value(value), program.value(a), program.value(b));
+    fn reason(self, step: &TieStep, Attempt { transformation, made, reason }: Attempt) -> Text {
+        let [result, tied] = [0, 1].map(|index| step.before[0].values[index]);
+        // The pass tries to move an instruction down exactly when its tied input outlives it.
+        let has_tried_motion =
+            step.attempts.iter().any(|it| it.transformation == Transformation::MoveDown);
+        let survives =
+            |value| has_tried_motion || self.replay.is_live(value, self.final_row(step).writes());
+        // It also keeps clear of a value that dies, if that frees no register.
+        let why_kept = |value| match survives(value) {
+            true => self.tell("{value} is needed later", [NeededLater { value }]),
+            false => {
+                self.tell("{value} is a copy of a value that lives on", [CopyOfLive { value }])
+            }
+        };
         match reason {
             Reason::SwitchedOff => "Switched off".into(),
             Reason::NoSuchForm => match transformation {
@@ -113,48 +134,73 @@ impl State<'_> {
                 Transformation::Unfold => "It has no load that could take the tie".into(),
                 _ => "It has no three-address form".into(),
             },
-            Reason::Survives(value) => say!("{} is needed later", name(value)),
+            _ if !made && self.is_literal(tied) => self.tell(
+                "{value} is a constant, with no register to give up",
+                [Constant { value: tied }],
+            ),
+            Reason::Survives(value) if transformation == Transformation::Convert => why_kept(value),
+            Reason::Survives(value) => {
+                self.tell("{value} is needed later", [NeededLater { value }])
+            }
             Reason::Dies(value) if made => {
-                say!("{} dies here, and {} is needed later", name(value), b)
+                say!(
+                    "{}, and {}",
+                    self.tell("{value} dies here", [DiesHere { value }]),
+                    why_kept(tied)
+                )
             }
-            Reason::Dies(value) => say!("{} dies here anyway", name(value)),
-            Reason::BetterOrigin { input, target } => say!(
-                "{} is wanted in {}, and {} is likelier to be there",
-                a,
-                program.reg(target),
-                name(input)
+            Reason::Dies(value) => self.tell("{value} dies here anyway", [DiesHere { value }]),
+            Reason::BetterOrigin { input: value, target } => self.tell(
+                "{result} is wanted in {target}, and {value} is likelier to be there",
+                [WantedIn { result, target }, DiesHere { value }],
             ),
-            Reason::WrongOrigin { origin, target } => say!(
-                "The input arrives in {}, but {} is wanted in {}",
-                program.reg(origin),
-                a,
-                program.reg(target)
+            Reason::WrongOrigin { origin, target } => self.tell(
+                "The input arrives in {origin}, but {result} is wanted in {target}",
+                [ComesFrom { origin }, WantedIn { result, target }],
             ),
-            Reason::ReadEarlier(value) => {
-                say!("{} has other readers, so it is the worse to overwrite", name(value))
-            }
-            Reason::Carried(value) => {
-                say!("{} goes on to be {}, so they should share a register", a, name(value))
-            }
+            Reason::ReadEarlier(value) => self.tell(
+                "{value} has other readers, so it is the worse to overwrite",
+                [ReadEarlier { value }],
+            ),
+            Reason::Carried(value) if value == result => self.tell(
+                "{result} is an input too, so it can change in place",
+                [Becomes { result, value }],
+            ),
+            Reason::Carried(value) => self.tell(
+                "{result} goes on to be {value}, so they should share a register",
+                [Becomes { result, value }],
+            ),
+            Reason::Younger(value) if !survives(tied) => self.tell(
+                "Both inputs die here, and {value} is the younger",
+                [Younger { value }, DiesHere { value }, DiesHere { value: tied }],
+            ),
             Reason::Younger(value) => {
-                say!("Both inputs die here, and {} is the younger", name(value))
+                self.tell("{value} is the younger of the two inputs", [Younger { value }])
             }
             Reason::NothingToGain => "Nothing would be gained".into(),
-            Reason::LastUse(1) => say!("The next instruction is the last use of {}", b),
-            Reason::LastUse(distance) => {
-                say!("The last use of {} is {} instructions further on", b, distance.to_string())
-            }
-            Reason::OutOfReach(reach) => {
-                say!("{} outlives the block, or the next {}", b, count(reach.into(), "instruction"))
-            }
-            Reason::LastUseIsTied => say!("The last use of {} wants its register too", b),
+            Reason::LastUse(distance) => self.tell(
+                match distance {
+                    1 => "The next instruction is the last use of {value}",
+                    _ => "The last use of {value} is {distance} instructions further on",
+                },
+                [LastUse { value: tied, distance: distance.into() }],
+            ),
+            Reason::OutOfReach(reach) => self.tell(
+                "{value} outlives the block, or the next {reach:instruction}",
+                [OutOfReach { value: tied, reach: reach.into() }],
+            ),
+            Reason::LastUseIsTied => self.tell(
+                "The last use of {value} wants its register too",
+                [LastUseIsTied { value: tied }],
+            ),
             Reason::Immovable if transformation == Transformation::Hoist => {
-                say!("The last use of {} cannot move", b)
+                self.tell("The last use of {value} cannot move", [MentionedAhead { value: tied }])
             }
             Reason::Immovable => "This instruction cannot move".into(),
-            Reason::Slow(value) => say!("{} takes too long to compute", name(value)),
+            Reason::Slow(value) => self.tell("{value} takes too long to compute", [Slow { value }]),
             Reason::Barrier => "A call, a division or a branch is in the way".into(),
-            Reason::Depends(value) => say!("An instruction in the way also needs {}", name(value)),
+            Reason::Depends(value) => self
+                .tell("An instruction in the way also needs {value}", [MentionedAhead { value }]),
         }
     }
 

@@ -1,6 +1,7 @@
 //! The interference graph at a step: its round's `Build`, with the steps since then applied.
 
 mod built;
+mod scores;
 mod steps;
 mod words;
 
@@ -25,6 +26,8 @@ pub enum NodeStatus {
     /// Registers are coloured from the start.
     Coloured(Reg),
     Spilled,
+    /// A whole value that has a register for only a part of its life.
+    Split,
     MergedInto(Node),
 }
 
@@ -78,6 +81,15 @@ impl<'a> State<'a> {
         if let Decision::Colouring(step) = self.decision()? { Some(step) } else { None }
     }
 
+    /// A move of the latest graph.
+    pub(crate) fn graph_move(self, id: MoveId) -> Option<GraphMove> {
+        let &built = self.replay.rounds().iter().rfind(|&&step| step <= self.step)?;
+        let ColouringStep::Build { moves, .. } = self.replay.at(built).colouring()? else {
+            return None;
+        };
+        moves.get(id.index()).copied()
+    }
+
     /// The latest graph, if any has been built.
     pub fn graph(self) -> Option<GraphView<'a>> {
         let rounds = self.replay.rounds();
@@ -99,18 +111,29 @@ impl<'a> State<'a> {
             for node in graph.present().collect::<Vec<_>>() {
                 graph.views[node].status = self.status_of(self.piece(node.piece()).value);
             }
+            // The local allocator has yet to come to the instruction that takes such a register.
+            for reg in graph.nodes.iter().map_while(|node| node.reg()).collect::<Vec<_>>() {
+                let joined = graph.neighbours(Node::of_reg(reg));
+                for node in joined.filter(|&it| graph.colour(it) == Some(reg)).collect::<Vec<_>>() {
+                    graph.views[node].status = NodeStatus::Split;
+                }
+            }
 
             Some(graph)
         })
     }
 
-    /// A split value counts as spilled if any piece is, and else has its first piece's colour.
+    /// A value has a colour only if it keeps one register all its life, since a neighbour may have
+    /// the same one at another time.
     fn status_of(self, value: Value) -> NodeStatus {
-        let mut places = self.pieces_of(value).map(|(_, piece)| piece.place).peekable();
-        let first = places.peek().and_then(|place| place.reg());
-        match places.any(|place| place == Place::Memory) {
-            true => NodeStatus::Spilled,
-            false => first.map_or(NodeStatus::Present, NodeStatus::Coloured),
+        let places = || self.pieces_of(value).map(|(_, piece)| piece.place);
+        match places().find_map(Place::reg) {
+            Some(reg) if places().all(|place| place == Place::Reg(reg)) => {
+                NodeStatus::Coloured(reg)
+            }
+            Some(_) => NodeStatus::Split,
+            None if places().any(|place| place == Place::Memory) => NodeStatus::Spilled,
+            None => NodeStatus::Present,
         }
     }
 }
@@ -238,11 +261,6 @@ impl GraphView<'_> {
                 low.into_iter().partition(|&node| self.open_moves_of(node).next().is_none());
             WorkLists { simplify, freeze, spill }
         })
-    }
-
-    /// The colours that its neighbours have.
-    pub fn saturation(&self, node: Node) -> RegSet {
-        self.neighbours(node).filter_map(|other| self.colour(other)).collect()
     }
 }
 

@@ -101,7 +101,22 @@ impl<'a> GraphView<'a> {
             self.set_status(holder, NodeStatus::Waiting);
             self.waiting.push_front(holder);
         } else {
+            self.part_from_merged(holder);
             self.set_status(holder, NodeStatus::Spilled);
+        }
+    }
+
+    /// A temporary spills only the member that is in its way. The others keep their colour.
+    fn part_from_merged(&mut self, member: Node) {
+        let whole = self.representative(member);
+        let status = self[whole].status;
+        let mut others: Vec<_> = self.members(whole).filter(|&other| other != member).collect();
+        self.views[whole].members.clear();
+        self.views[member].status = status;
+        if !others.is_empty() {
+            let heir = others.remove(0);
+            others.iter().for_each(|&it| self.views[it].status = NodeStatus::MergedInto(heir));
+            (self.views[heir].status, self.views[heir].members) = (status, others);
         }
     }
 

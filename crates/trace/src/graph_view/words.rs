@@ -1,9 +1,9 @@
 //! Names for the graph's nodes, and sentences for its edges.
 
 use super::GraphView;
-use crate::Text;
 use crate::text::say;
-use regscope_core::{Id, Interference, MoveId, Node, Point};
+use crate::{State, Text};
+use regscope_core::{Arrange, Id, Interference, MoveId, Node, Place, Point};
 
 impl GraphView<'_> {
     /// "move at 8 (b = a)", or "move on the edge a → b".
@@ -34,6 +34,24 @@ impl GraphView<'_> {
             self.own_name(written),
             self.own_name(live)
         )
+    }
+
+    /// "r0, spilled, r1": where a whole value's pieces are at `state`, each place once.
+    pub fn places(&self, state: State, node: Node) -> Text {
+        const SHOWN: usize = 3;
+        let mut pieces: Vec<_> = state.pieces_of(state.piece(node.piece()).value).collect();
+        pieces.arrange_by_key(|(_, piece)| piece.span.start);
+        let mut places = Vec::new();
+        for (_, piece) in pieces {
+            places.extend((!places.contains(&piece.place)).then_some(piece.place));
+        }
+        let name = |&place: &Place| match place {
+            Place::Reg(reg) => state.program().reg(reg),
+            Place::Memory => "spilled".into(),
+            Place::Undecided => "?".into(),
+        };
+        let more = places.len().checked_sub(SHOWN + 1).map(|more| format!("+{}", more + 1).into());
+        Text::join(places.iter().take(SHOWN).map(name).chain(more), ", ")
     }
 
     /// The name of a node by itself.

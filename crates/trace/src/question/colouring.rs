@@ -1,21 +1,18 @@
 //! What a colouring allocator is asked: which node or move comes next, and which colour.
 
 use super::{Answer, MOST_ANSWERS, Question, all_best};
-use crate::text::{count, say};
-use crate::{GraphView, MoveStatus, NodeStatus, State, Text};
+use crate::Claim::*;
+use crate::text::say;
+use crate::{GraphView, MoveStatus, State, Text};
 use regscope_core::{Algorithm, Choice, ColouringStep, MoveId, Node, Reg, RegSet, Selection};
 
 impl GraphView<'_> {
-    fn ordered_neighbours(&self, node: Node) -> usize {
-        let is_ordered = |&other: &Node| self[other].status != NodeStatus::Present;
-        self.neighbours(node).filter(is_ordered).count()
-    }
-
     /// The nodes that are equally best to remove, or to order, next.
     fn best_next(&self) -> Vec<Node> {
         match self.built.replay.algorithm() {
-            Algorithm::Dsatur => all_best(self.present(), |node| self.saturation(node).len()),
-            Algorithm::Chordal => all_best(self.present(), |node| self.ordered_neighbours(node)),
+            Algorithm::Dsatur | Algorithm::Chordal => {
+                all_best(self.present(), |node| self.greedy_score(node))
+            }
             _ => match self.work_lists() {
                 lists if !lists.simplify.is_empty() || !lists.freeze.is_empty() => {
                     lists.simplify.clone()
@@ -65,20 +62,25 @@ impl State<'_> {
         let partners = graph.moves_of(node).flat_map(|id| graph.ends(id));
         let wished: RegSet = partners.filter_map(|end| graph.colour(end)).collect();
         let name = || graph.name(node);
+        let have = || [NeighboursHave { node, regs: taken & graph.colours(node) }];
         let objection = |place: Option<Reg>| match (place, selection) {
-            (None, _) if graph[node].is_temporary => {
-                Some(say!("{} was made by spilling, and must have a register.", name()))
-            }
-            (None, _) if free.is_empty() => None,
-            (None, _) => Some(say!("The neighbours of {} leave a colour free.", name())),
-            (Some(reg), _) if !free.contains(reg) => {
-                Some(say!("A neighbour of {} has {}.", name(), self.program().reg(reg)))
-            }
-            (Some(reg), Selection::Biased(..)) if !wished.contains(reg) => Some(say!(
-                "{} is free, but so is a colour that would remove a move of {}.",
-                self.program().reg(reg),
-                name()
+            (None, _) if graph[node].is_temporary => Some(graph.tell(
+                "{nodes} was made by spilling, and must have a register.",
+                [Temporaries { nodes: vec![node] }],
             )),
+            (None, _) if free.is_empty() => None,
+            (None, _) => Some(graph.tell("The neighbours of {node} leave a colour free.", have())),
+            (Some(reg), _) if !free.contains(reg) => Some(
+                say!("A neighbour of {} has {}.", name(), self.program().reg(reg)).claiming(have()),
+            ),
+            (Some(reg), Selection::Biased(..)) if !wished.contains(reg) => {
+                let but = "but so is the colour at the other end of a move of {node}";
+                Some(say!(
+                    "{} is free, {}.",
+                    self.program().reg(reg),
+                    graph.tell(but, [CanShare { node }])
+                ))
+            }
             _ => None,
         };
         let value = self.piece(node.piece()).value;
@@ -96,10 +98,12 @@ fn what_next(graph: &GraphView, taken: Choice, postponed: &[MoveId]) -> Question
     let simplify_first = || say!("A node of low degree with no move is left, and that goes first.");
 
     let next = |node: Node| {
-        let detail = match graph[node].cost {
-            _ if is_greedy => Text::default(),
-            Some(cost) => format!("degree {}, cost {cost}", graph.degree(node)).into(),
-            None => format!("degree {}, cost ∞", graph.degree(node)).into(),
+        let counts =
+            || [Degree { node, degree: graph.degree(node) }, Cost { node, cost: graph[node].cost }];
+        let detail = if is_greedy {
+            Text::default()
+        } else {
+            graph.tell("degree {degree}, cost {cost}", counts())
         };
         let has_easier = may_simplify || may_coalesce || !lists.freeze.is_empty();
         let objection = (!best.contains(&node)).then(|| not_next(graph, node, has_easier));
@@ -108,8 +112,8 @@ fn what_next(graph: &GraphView, taken: Choice, postponed: &[MoveId]) -> Question
     let is_taken = |node: Node| taken == Choice::Next(node.piece());
     let mut answers: Vec<_> = some_of(graph.present(), &is_taken).map(next).collect();
 
-    let open = graph.move_ids().filter(|&id| graph.move_status(id) == MoveStatus::Open);
-    answers.extend(some_of(open, &|id| taken == Choice::Coalesce(id)).map(|id| {
+    let open = || graph.move_ids().filter(|&id| graph.move_status(id) == MoveStatus::Open);
+    answers.extend(some_of(open(), &|id| taken == Choice::Coalesce(id)).map(|id| {
         let [to, from] = graph.ends(id).map(|end| graph.name(end));
         let objection = (!may_coalesce || postponed.contains(&id)).then(|| match may_simplify {
             true => simplify_first(),
@@ -131,7 +135,8 @@ fn what_next(graph: &GraphView, taken: Choice, postponed: &[MoveId]) -> Question
         Algorithm::Iterated => "Which node leaves the graph, or which move is dealt with?",
         _ => "Which node leaves the graph next?",
     };
-    Question::new(prompt.into(), answers, taken)
+    let left_out = graph.present().count() + open().count() + lists.freeze.len() - answers.len();
+    Question { left_out, ..Question::new(prompt.into(), answers, taken) }
 }
 
 /// The first few items, and the one that was taken wherever it stands.
@@ -145,30 +150,31 @@ fn some_of<T: Copy>(
 
 /// `has_easier` says whether anything short of a potential spill can be done.
 fn not_next(graph: &GraphView, node: Node, has_easier: bool) -> Text {
-    let (name, degree) = (graph.name(node), graph.degree(node).to_string());
+    let (k, score) =
+        (graph.colours(node).len(), || [Score { node, score: graph.greedy_score(node) }]);
     match graph.built.replay.algorithm() {
-        Algorithm::Dsatur => say!(
-            "The neighbours of {} have {} among them. Another node is more saturated.",
-            name,
-            count(graph.saturation(node).len(), "colour")
+        Algorithm::Dsatur => graph.tell(
+            "The neighbours of {node} have {score:colour} among them. Another node is more saturated.",
+            score(),
         ),
-        Algorithm::Chordal => say!(
-            "{} has {} in the order already. Another node has more.",
-            name,
-            count(graph.ordered_neighbours(node), "neighbour")
-        ),
-        _ if !graph.is_significant(node) => {
-            say!("{} has a move that may still be coalesced, so it stays for now.", name)
+        Algorithm::Chordal => {
+            graph.tell("{node} has {score:neighbour} in the order already. Another node has more.", score())
         }
-        _ if has_easier => say!(
-            "{} has degree {} with only {}, so it might get none. That risk is taken only when nothing else can be done.",
-            name,
-            degree,
-            count(graph.colours(node).len(), "colour")
+        _ if !graph.is_significant(node) => graph.tell(
+            "{node} has a move that may still be coalesced, so it stays for now.",
+            [HasOpenMoves { node }],
         ),
-        _ => say!(
-            "Every node may spill, so the lowest cost for its degree goes. Another's is lower than that of {}.",
-            name
+        _ if has_easier => graph.tell(
+            "{node} has degree {degree} with only {k:colour}, so it might get none. That risk is taken only when nothing else can be done.",
+            [Degree { node, degree: graph.degree(node) }, High { node, k }],
+        ),
+        _ if graph[node].is_temporary => graph.tell(
+            "{nodes} was made by spilling, so any other node is risked first.",
+            [Temporaries { nodes: vec![node] }],
+        ),
+        _ => graph.tell(
+            "Every node may spill, so the lowest cost for its degree goes. Another's is lower than that of {node}.",
+            [AllHigh { k }, High { node, k }],
         ),
     }
 }

@@ -60,7 +60,8 @@ impl State<'_> {
         }
         let given = say!("These moves must act as if made at once, {}.", program.point(edit.point));
         let question = Question::new(say!("What is safe to do next?"), answers, taken);
-        Some(Question { givens: vec![given], ..question })
+        let left_out = (left.len() + 2).saturating_sub(question.answers.len());
+        Some(Question { givens: vec![given], left_out, ..question })
     }
 }
 

@@ -10,9 +10,10 @@ mod scan;
 mod textbook;
 
 use crate::text::say;
-use crate::{Focus, Phase, State, Text};
+use crate::{Claim, Focus, Phase, State, Text};
 use regscope_core::{
-    Choice, ColouringStep, Decision, LocalAction, PieceId, Pieces, PolettoStep, Reg, Value,
+    Choice, ColouringStep, Decision, LocalAction, PieceId, Pieces, PolettoStep, Pos, Reg, RegSet,
+    Value,
 };
 
 /// A question offers about this many nodes, or moves.
@@ -24,6 +25,8 @@ pub struct Question {
     /// What the answer depends on, and a picture may not show.
     pub givens: Vec<Text>,
     pub answers: Vec<Answer>,
+    /// How many further answers there are, which would be too many to offer.
+    pub left_out: usize,
     /// What this run did.
     pub taken: Choice,
 }
@@ -46,7 +49,7 @@ impl Answer {
 
 impl Question {
     fn new(prompt: Text, answers: Vec<Answer>, taken: Choice) -> Self {
-        Self { prompt, givens: Vec::new(), answers, taken }
+        Self { prompt, givens: Vec::new(), answers, left_out: 0, taken }
     }
 
     pub fn answer(&self, choice: Choice) -> Option<&Answer> {
@@ -131,9 +134,10 @@ impl State<'_> {
     }
 }
 
-/// The objection to a victim, or to memory, while there is room.
-fn no_need_to_spill() -> Text {
-    say!("A register is free, so nothing has to go to memory.")
+/// The objection to a victim, or to memory, while `reg` is empty.
+fn no_need_to_spill(reg: Reg, at: Pos) -> Text {
+    let empty = Claim::Empty { regs: RegSet::EMPTY.with(reg), at };
+    say!("A register is free, so nothing has to go to memory.").claiming([empty])
 }
 
 /// The items with the highest score, in their order.

@@ -1,11 +1,12 @@
 //! What the local allocator, and Poletto and Sarkar's, are asked.
 
 use super::{Answer, MOST_ANSWERS, Question, no_need_to_spill};
-use crate::text::{count, say};
+use crate::Claim::*;
+use crate::text::say;
 use crate::{State, Text};
 use regscope_core::{
-    Arrange, Choice, Grant, Held, LocalAction, LocalStep, Pieces, PolettoAction, PolettoStep, Reg,
-    Value, Victim,
+    Arrange, Choice, Grant, Held, LocalAction, LocalStep, Pieces, PolettoAction, PolettoStep, Pos,
+    Reg, RegSet, Value, Victim,
 };
 
 impl State<'_> {
@@ -16,29 +17,29 @@ impl State<'_> {
         let program = self.program();
         let holder = |reg| active.iter().find(|held| held.0 == reg).map(|held| held.1);
         let end = |value| self.replay.span(value).end;
-        let has_room = usable.iter().any(|reg| holder(reg).is_none());
+        let room = usable.iter().find(|&reg| holder(reg).is_none());
         let last_end = usable.iter().filter_map(holder).chain([value]).map(end).max();
         let objection = |place: Option<Reg>| {
             if let Some(reg) = place.filter(|&reg| !usable.contains(reg)) {
-                return Some(say!("{} cannot be kept for the whole interval.", program.reg(reg)));
+                let barred = Barred { value, regs: RegSet::EMPTY.with(reg) };
+                return Some(self.tell("{regs} cannot be kept for the whole interval.", [barred]));
             }
             let loser = place.map_or(Some(value), holder)?;
-            let why = "{} ends at {}. The interval that ends last is the one to spill.";
-            match has_room {
-                true => Some(no_need_to_spill()),
-                false => (Some(end(loser)) < last_end)
-                    .then(|| say!(why, program.value(loser), end(loser))),
+            let why = "{value} ends at {end}. The interval that ends last is the one to spill.";
+            match room {
+                Some(reg) => Some(no_need_to_spill(reg, self.replay.span(value).start)),
+                None => (Some(end(loser)) < last_end).then(|| self.lasts(why, loser)),
             }
         };
         let taken = match action {
             PolettoAction::Take(reg) | PolettoAction::Replace(reg) => Some(reg),
             PolettoAction::Spill => None,
         };
-        let (name, start) = (|| program.value(value), self.replay.span(value).start);
+        let prompt = say!("Where does {} go?", program.value(value));
         let holder = |reg| holder(reg).map(|value| program.value(value));
         Some(Question {
-            givens: vec![say!("{} is live from {} to {}.", name(), start, end(value))],
-            ..self.which_place(say!("Where does {} go?", name()), value, taken, &holder, &objection)
+            givens: vec![self.lasts("{value} lasts from {start} to {end}.", value)],
+            ..self.which_place(prompt, value, taken, &holder, &objection)
         })
     }
 
@@ -58,11 +59,10 @@ impl State<'_> {
         let mut offered = candidates[..candidates.len().min(MOST_ANSWERS)].to_vec();
         offered.arrange();
         let answer = |(value, mentions): (Value, u64)| {
-            let name = || self.program().value(value);
-            let why = "{} is mentioned {}, counting ten for each loop around. Another has more.";
+            let why = "The mentions of {value} count {weight}, at ten for each loop around. Another has more.";
             let objection = (mentions < candidates[0].1)
-                .then(|| say!(why, name(), count(mentions as usize, "time")));
-            Answer::new(choice(value), name(), objection)
+                .then(|| self.tell(why, [Mentioned { value, weight: Some(mentions) }]));
+            Answer::new(choice(value), self.program().value(value), objection)
         };
         let prompt = say!("Which variable keeps a register in every block?");
         Question::new(prompt, offered.into_iter().map(answer).collect(), choice(taken))
@@ -70,6 +70,7 @@ impl State<'_> {
 
     fn which_to_grant(self, step: &LocalStep, grant: &Grant) -> Question {
         let (program, name) = (self.program(), || self.program().value(grant.value));
+        let (value, at) = (grant.value, step.at);
         let held = |reg| match grant.reg == Some(reg) {
             true => grant.victim,
             false => step.file.iter().copied().find(|held| held.reg == reg),
@@ -79,40 +80,48 @@ impl State<'_> {
             let free = grant.free.iter().find(|free| Some(free.reg) == place);
             match (place, free) {
                 (Some(reg), Some(free)) => (Some(free.affinity) < most_saved).then(|| {
-                    let why = "{} is free, but in another free register {} would save a move.";
-                    say!(why, program.reg(reg), name())
+                    let why =
+                        "{reg} is free, but {value} has more affinity for another free register.";
+                    self.tell(why, [Affinity { value, reg, affinity: free.affinity as usize }])
                 }),
                 (Some(reg), _) if !grant.usable.contains(reg) => {
-                    Some(say!("This instruction cannot do without {}.", program.reg(reg)))
+                    Some(say!("{} is pinned, or this instruction needs it.", program.reg(reg)))
                 }
-                _ if most_saved.is_some() => Some(no_need_to_spill()),
+                _ if let Some(free) = grant.free.first() => Some(no_need_to_spill(free.reg, at)),
                 (None, _) if grant.best.is_empty() => None,
-                (None, _) => Some(say!("{} needs a register here.", name())),
+                (None, _) => {
+                    Some(say!("{} is to have a register here, even at a victim's cost.", name()))
+                }
                 _ if grant.best.is_empty() => {
                     Some(say!("{} needs no register here, so nobody is evicted for it.", name()))
                 }
                 (Some(reg), _) if grant.best.contains(reg) => None,
-                (Some(reg), _) => Some(self.not_the_victim(held(reg)?)),
+                (Some(reg), _) => Some(self.not_the_victim(held(reg)?, at)),
             }
         };
-        let verb = if grant.is_def { "writes" } else { "reads" };
-        let line = program.line(step.at.inst()).as_code();
+        let given = match grant.is_def {
+            true => self.tell("Instruction {at}, {at:code}, writes it.", [Writes { at, value }]),
+            false => self.tell("Instruction {at}, {at:code}, reads it.", [Reads { at, value }]),
+        };
         let holder = |reg| held(reg).map(|held| program.value(held.value));
         let prompt = say!("Where does {} go?", name());
         Question {
-            givens: vec![say!("Instruction {}, {}, {} it.", step.at, line, verb)],
+            givens: vec![given],
             ..self.which_place(prompt, grant.value, grant.reg, &holder, &objection)
         }
     }
 
-    fn not_the_victim(self, held: Held) -> Text {
-        let name = self.program().value(held.value);
+    fn not_the_victim(self, held: Held, at: Pos) -> Text {
+        let value = held.value;
         match (self.replay.trace().options.settings.victim, held.next_use) {
-            (Victim::FewestReferences, _) => {
-                say!("Another value has fewer references left in this block than {}.", name)
-            }
-            (_, Some(at)) => say!("{} is needed again at {}. Another can wait longer.", name, at),
-            (_, None) => say!("This instruction reads {}. Another value can wait longer.", name),
+            (Victim::FurthestUse, Some(next)) => self.tell(
+                "{value} is needed again at {next}. Another can wait longer.",
+                [NextReference { value, at, next }],
+            ),
+            _ => self.tell(
+                "{value} has {references:reference} left in this block, and another value has fewer.",
+                [References { value, at, references: held.references as usize }],
+            ),
         }
     }
 }
