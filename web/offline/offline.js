@@ -1,5 +1,6 @@
 // The service worker. It keeps a whole release, and serves that only when the network does not
-// answer, so a visitor who is online always gets the newest one.
+// answer, so a visitor who is online always gets the newest one. An older release is kept until
+// the tabs that may be running it have closed, since the server no longer has its files.
 
 const worker = /** @type {ServiceWorkerGlobalScope} */ (/** @type {unknown} */ (self));
 
@@ -14,13 +15,18 @@ const CACHE = PREFIX + RELEASE.id;
 const PATIENCE_MS = 3000;
 /** A file with such a name never changes, so the network is not asked for it again. */
 const FINGERPRINTED = /^(code|styles)-[0-9a-f]{16}/;
+/** In an older release's cache, the ids of the tabs that were open when it was replaced. */
+const USERS = "users";
 
 worker.addEventListener("install", (event) => event.waitUntil(keepRelease()));
-worker.addEventListener("activate", (event) => event.waitUntil(dropOlderReleases()));
+worker.addEventListener("activate", (event) => event.waitUntil(takeOver()));
 worker.addEventListener("fetch", (event) => {
-  const name = new URL(event.request.url).pathname.slice(folder().length) || "index.html";
-  const isOurs = event.request.url.startsWith(worker.registration.scope);
-  if (isOurs && RELEASE.files.includes(name)) event.respondWith(fetchOrRecall(event.request, name));
+  const { request } = event;
+  if (!request.url.startsWith(worker.registration.scope)) return;
+  const name = new URL(request.url).pathname.slice(folder().length) || "index.html";
+  if (RELEASE.files.includes(name)) event.respondWith(fetchOrRecall(request, name));
+  else if (request.mode !== "navigate") event.respondWith(recallOlder(request, name));
+  if (request.mode === "navigate") event.waitUntil(dropUnusedReleases());
 });
 
 function folder() {
@@ -40,10 +46,47 @@ async function keepRelease() {
   await worker.skipWaiting();
 }
 
-async function dropOlderReleases() {
-  const older = (await caches.keys()).filter((name) => name.startsWith(PREFIX) && name !== CACHE);
-  await Promise.all(older.map((name) => caches.delete(name)));
+async function otherReleases() {
+  return (await caches.keys()).filter((name) => name.startsWith(PREFIX) && name !== CACHE);
+}
+
+async function openTabs() {
+  const tabs = await worker.clients.matchAll({ includeUncontrolled: true });
+  return tabs.filter((tab) => tab.url.startsWith(worker.registration.scope)).map((tab) => tab.id);
+}
+
+async function takeOver() {
+  // This release may itself have been replaced once, and then put back.
+  await (await caches.open(CACHE)).delete(USERS);
+  const tabs = JSON.stringify(await openTabs());
+  for (const name of await otherReleases()) {
+    const cache = await caches.open(name);
+    if (!(await cache.match(USERS))) await cache.put(USERS, new Response(tabs));
+  }
+  await dropUnusedReleases();
   await worker.clients.claim();
+}
+
+/** A cache that lists no users is that of a newer release, which is being installed. */
+async function dropUnusedReleases() {
+  const tabs = await openTabs();
+  for (const cacheName of await otherReleases()) {
+    /** @type {string[] | undefined} */
+    const users = await (await caches.match(USERS, { cacheName }))?.json();
+    if (users?.every((user) => !tabs.includes(user))) await caches.delete(cacheName);
+  }
+}
+
+/**
+ * @param {Request} request
+ * @param {string} name
+ */
+async function recallOlder(request, name) {
+  for (const cacheName of await otherReleases()) {
+    const kept = await caches.match(name, { cacheName });
+    if (kept) return kept;
+  }
+  return fetch(request);
 }
 
 /**

@@ -11,6 +11,8 @@
  *   Promise<ReturnType<Calls[Name]>>} Call
  */
 
+/** The folder of this release's code. wasm-bindgen puts this file three folders below it. */
+const RELEASE = new URL("../../../", import.meta.url);
 /** The largest number that the exporters take. */
 const OPEN_END = 2 ** 32 - 1;
 /** A PNG is drawn this many pixels at a time. */
@@ -113,7 +115,7 @@ function start(trace) {
   stopExporting();
   running = new AbortController();
   const { signal } = running;
-  const worker = new Worker(new URL("export-worker.js", document.baseURI), { type: "module" });
+  const worker = new Worker(new URL("export-worker.js", RELEASE), { type: "module" });
   /** @type {Promise<never>} */
   const ended = new Promise((_, reject) => {
     worker.onerror = () => reject(new Error("the exporters could not be fetched"));
@@ -166,15 +168,18 @@ async function save(call, name, { request, scale = 2, lastStep }) {
   const drawn = JSON.stringify(isPng ? { ...request, format: "svg" } : request);
   /** @param {Bytes} bytes */
   const finish = async (bytes) => (isPng ? rasterise(call, bytes, scale) : bytes);
-  const stem = request.view ? `${name}-${request.view}` : name;
+  const { view, step, style = "colour" } = request;
+  const steps = lastStep === undefined ? step : `${step ?? 0}-to-${lastStep}`;
+  const parts = [name, view, steps !== undefined && `step-${steps}`, style !== "colour" && style];
+  const stem = parts.filter(Boolean).join("-");
   const extension = await call("extension", request.format);
   if (lastStep === undefined) {
     return download(`${stem}.${extension}`, await finish(await call("file", drawn)));
   }
-  const frames = await call("frames", drawn, request.step ?? 0, lastStep);
+  const frames = await call("frames", drawn, step ?? 0, lastStep);
   const contents = [];
   for (const [, bytes] of frames) contents.push(await finish(bytes));
-  const names = frames.map(([number]) => `${request.view}-${number}.${extension}`);
+  const names = frames.map(([number]) => `${view}-${number}.${extension}`);
   download(`${stem}.zip`, await call("zip", names, contents));
 }
 

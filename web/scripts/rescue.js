@@ -22,6 +22,11 @@ addEventListener(
     consider(target instanceof HTMLScriptElement ? new Error("a script is missing") : error),
   { capture: true },
 );
+// A broken wasm's listeners must hear nothing more. These come first, since they are added first.
+const LEAVING = ["beforeunload", "pagehide", "visibilitychange"];
+for (const type of ["keydown", "pointerover", "hashchange", "drop", ...LEAVING]) {
+  addEventListener(type, (event) => hasBroken && silence(event), { capture: true });
+}
 
 /** @param {unknown} error */
 function consider(error) {
@@ -49,14 +54,13 @@ function rescue(title, error) {
   reload.onclick = () => location.reload();
   afresh.onclick = () => {
     // The program that was open may be what breaks the page.
-    inStorage((storage) => storage.removeItem("regscope.current"));
+    inStorage((storage) => {
+      storage.removeItem("regscope.current");
+      for (const key of keysOf(sessionStorage, "regscope.tab.")) sessionStorage.removeItem(key);
+    });
     history.replaceState(null, "", location.pathname + location.search);
     location.reload();
   };
-  // The wasm's own listeners are still there, and must hear nothing more.
-  for (const type of ["keydown", "pointerover", "hashchange", "drop", "beforeunload"]) {
-    addEventListener(type, silence, { capture: true });
-  }
   document.body.replaceChildren(page);
 }
 
@@ -66,7 +70,7 @@ function silence(event) {
   if (event.type === "beforeunload" && unsaved.size > 0) event.preventDefault();
 }
 
-/** Each text once, with its name: first what is being typed, and then the drafts, newest first. */
+/** Each text once, with its name: first what is being typed, the drafts, newest first, and the moves. */
 function texts() {
   const drafts = new Map([...(inStorage(storedDrafts) ?? []), ...unsaved]);
   const named = [...drafts.keys()].sort().flatMap((key) => {
@@ -77,7 +81,9 @@ function texts() {
     ];
   });
   const typed = [...document.querySelectorAll("textarea")].map((it) => [it.value, "On the page"]);
-  const all = [...typed, ...named.reverse()].filter(([text]) => text);
+  const all = [...typed, ...named.reverse(), ...(inStorage(storedMoves) ?? [])].filter(
+    ([text]) => text,
+  );
   return new Map(/** @type {[string, string][]} */ (all));
 }
 
@@ -86,8 +92,21 @@ function texts() {
  * @returns {[string, Draft][]}
  */
 function storedDrafts(storage) {
-  const keys = Object.keys(storage).filter((key) => key.startsWith("regscope.draft."));
+  const keys = keysOf(storage, "regscope.draft.");
   return keys.map((key) => [key, JSON.parse(storage.getItem(key) ?? "{}")]);
+}
+
+/** @param {Storage} storage */
+function storedMoves(storage) {
+  return keysOf(storage, "regscope.moves").map((key) => [storage.getItem(key), "Your moves"]);
+}
+
+/**
+ * @param {Storage} storage
+ * @param {string} prefix
+ */
+function keysOf(storage, prefix) {
+  return Object.keys(storage).filter((key) => key.startsWith(prefix));
 }
 
 /**

@@ -19,8 +19,11 @@ export function savedTheme() {
  * @param {(isDark: boolean) => void} show
  */
 export function chooseTheme(theme, show) {
-  document.documentElement.dataset.theme = theme;
-  prefersDark.onchange = () => show(theme === "system" ? prefersDark.matches : theme === "dark");
+  prefersDark.onchange = () => {
+    const isDark = theme === "system" ? prefersDark.matches : theme === "dark";
+    document.documentElement.dataset.theme = isDark ? "dark" : "light";
+    show(isDark);
+  };
   prefersDark.dispatchEvent(new Event("change"));
   try {
     localStorage.setItem(THEME_KEY, theme);

@@ -65,10 +65,10 @@ export async function openInFullPage(state) {
 
 /**
  * @param {string} title
- * @param {string | undefined} state Missing if it is too large.
- * @param {string | undefined} exercise The same state with the answer hidden.
+ * @param {string[]} states As it is, and as an exercise. Both are missing if they are too large.
+ * @param {string[]} contents What each holds, in words.
  */
-export async function shareDialog(title, state, exercise) {
+export async function shareDialog(title, states, contents) {
   const template = /** @type {HTMLTemplateElement} */ (document.getElementById("share-dialog"));
   const dialog = /** @type {HTMLDialogElement} */ (
     document.importNode(template.content, true).firstElementChild
@@ -76,17 +76,18 @@ export async function shareDialog(title, state, exercise) {
   const [hides, link, embed] = dialog.querySelectorAll("input");
   const status = /** @type {HTMLElement} */ (dialog.querySelector("[role=status]"));
   async function fill() {
-    const shared = hides.checked ? exercise : state;
+    const which = Number(hides.checked);
+    const shared = states.at(which);
     const isSmall = shared !== undefined && new Blob([shared]).size <= MOST_STATE_BYTES;
     const fragment = isSmall ? await pack(shared) : "";
-    if (shared !== (hides.checked ? exercise : state)) return;
+    if (which !== Number(hides.checked)) return;
     const frame = Object.assign(document.createElement("iframe"), { width: "100%", height: "640" });
     frame.title = `regscope: ${title}`;
     frame.setAttribute("src", address("?embed", fragment));
     const fits = isSmall && address("", fragment).length <= LONGEST_LINK;
     [link.value, embed.value] = fits ? [address("", fragment), frame.outerHTML] : ["", ""];
     status.textContent = fits
-      ? "The link holds the program, the options, the view and the step. Nothing is uploaded."
+      ? `${contents[which]} Nothing is uploaded.`
       : "This program is too long for a link. Export its trace, and share that file.";
   }
   for (const field of [link, embed]) {
@@ -96,7 +97,8 @@ export async function shareDialog(title, state, exercise) {
         () => "Copied.",
         () => undefined,
       );
-      status.textContent = (await copied) ?? "It is selected: copy it with the keyboard.";
+      const outcome = (await copied) ?? "It is selected: copy it with the keyboard.";
+      if (field.value) status.textContent = `${outcome} ${contents[Number(hides.checked)]}`;
     });
   }
   hides.onchange = fill;

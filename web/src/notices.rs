@@ -7,6 +7,7 @@ use crate::state::{Program, Tab};
 use crate::widgets::words::button;
 
 const AT_RISK: &str = "This browser cannot keep your text: its storage is too small or is switched off. The text lasts until the page is closed.";
+const RESUMED: &str = "This link has no answer in it. The one shown is what you typed here before.";
 const LAST_GOOD: &str = "This is the last picture that worked.";
 
 fn action(label: &'static str, press: Box<dyn Fn()>) -> AnyView {
@@ -26,7 +27,11 @@ pub fn banners(app: App) -> AnyView {
         };
         banner("notice", AT_RISK.into(), action("Download it", Box::new(download)))
     });
-    (refusal, at_risk).into_any()
+    let resumed = app.is_answer_resumed.get().then(|| {
+        let dismiss = Box::new(move || app.is_answer_resumed.set(false));
+        banner("notice", RESUMED.into(), action("Dismiss", dismiss))
+    });
+    (refusal, at_risk, resumed).into_any()
 }
 
 /// Floats over the picture, which would otherwise jump at every slip of the finger.

@@ -6,7 +6,7 @@ use regscope_trace::State;
 use wasm_bindgen::JsCast;
 
 use crate::app::App;
-use crate::panels::{exercise, lesson, why};
+use crate::panels::{exercise, kept_answer, lesson, why};
 use crate::state::{Tab, is_embedded};
 use crate::widgets::pointer;
 use crate::{notices, top_bar, transport, views};
@@ -44,7 +44,7 @@ pub fn shell(app: App) -> AnyView {
                     </div>
                     {move || (!editing.get()).then(|| views::view(app, app.tab.get()))}
                 </section>
-                <aside class="panel">{lesson::panel(app)} {exercise::panel(app)} {side}</aside>
+                <aside class="panel">{lesson::panel(app)} {exercise::panel(app)} {kept_answer::panel(app)} {side}</aside>
                 {why::announcer(app, explanation)}
                 {notices::floating(app)}
             </main>

@@ -37,11 +37,13 @@ const VARIABLES: [(&str, Paint); 14] = [
 ];
 
 pub fn define_colours() {
-    let variables = VARIABLES.map(|(name, paint)| {
-        let [light, dark] = [Theme::Light, Theme::Dark].map(|theme| theme.colour(paint));
-        format!("--{name}: light-dark({light}, {dark});")
-    });
-    new_sheet().replace_sync(&format!(":root {{ {} }}", variables.concat())).unwrap_throw();
+    let rule = |selector: &str, theme: Theme| {
+        let variables =
+            VARIABLES.map(|(name, paint)| format!("--{name}: {};", theme.colour(paint)));
+        format!("{selector} {{ {} }}", variables.concat())
+    };
+    let rules = rule(":root", Theme::Light) + &rule(":root[data-theme=dark]", Theme::Dark);
+    new_sheet().replace_sync(&rules).unwrap_throw();
 }
 
 /// A sheet on the document. Unlike a `<style>`, it needs no leave from a content security policy.

@@ -1,12 +1,14 @@
 import assert from "node:assert/strict";
 import { currentStep, settle } from "../tools/site.js";
 import {
+  cells,
   choose,
   click,
   download,
   heading,
   openFile,
   paste,
+  pick,
   press,
   share,
   visit,
@@ -23,17 +25,11 @@ const ALLOCATORS = [
 ];
 
 const words = (page, selector) => page.locator(selector).innerText();
-const cells = (page, selector) => page.locator(`${selector} td`).allInnerTexts();
 const places = async (page) => (await page.locator(".places li").allTextContents()).join(", ");
-
-async function answer(page, label) {
-  await page.locator(".why .pick", { hasText: label }).first().click();
-  await settle(page);
-}
 
 visit("another victim changes the cost, and can be undone", async (page) => {
   await press(page, "s");
-  await answer(page, "evict a");
+  await pick(page, "evict a");
   assert.equal(await heading(page), "Spill a to make room for n");
   const [original, now] = [":first-child", ":last-child"].map((row) => `.figures tbody tr${row}`);
   const [before, after] = [(await cells(page, original))[6], (await cells(page, now))[6]];
@@ -46,7 +42,7 @@ visit("another victim changes the cost, and can be undone", async (page) => {
 
 visit("an illegal choice is refused with its conflict, and changes nothing", async (page) => {
   await press(page, "s");
-  await answer(page, "memory");
+  await pick(page, "memory");
   assert.equal(
     await words(page, ".verdict"),
     "n must be in a register for instruction 4, n = c + 1.",
@@ -57,7 +53,7 @@ visit("an illegal choice is refused with its conflict, and changes nothing", asy
 
 visit("choices travel in a trace, which is set beside its original", async (page) => {
   await press(page, "s");
-  await answer(page, "evict a");
+  await pick(page, "evict a");
   const [trace, figures] = [await download(page, "Trace"), await cells(page, ".figures")];
   await choose(page, "Programs and examples", "Reuse a register");
   await openFile(page, "chosen.json", trace);
@@ -67,7 +63,7 @@ visit("choices travel in a trace, which is set beside its original", async (page
 
 visit("choices travel in a link", async (page) => {
   await press(page, "s");
-  await answer(page, "evict a");
+  await pick(page, "evict a");
   const figures = await cells(page, ".figures");
   const other = await page.context().newPage();
   await other.goto(await share(page));
@@ -78,7 +74,7 @@ visit("choices travel in a link", async (page) => {
 
 visit("a cycle can be opened by a save, and its naive order is shown going wrong", async (page) => {
   await press(page, "c", "ArrowRight");
-  await answer(page, "save one value aside");
+  await pick(page, "save one value aside");
   assert.match(await heading(page), /^Save x in s/);
   await click(page, "Show the naive order going wrong");
   assert.match(await words(page, ".reason"), /^This destroys A in r0/);
@@ -124,7 +120,7 @@ visit(
     await press(page, "s", "ArrowLeft", "p");
     const asked = await currentStep(page);
     assert.equal(await heading(page), "Where does n go?");
-    await answer(page, "evict a");
+    await pick(page, "evict a");
     assert.match(await words(page, ".verdict"), /^a is needed again at 6\./);
     await press(page, "End", "ArrowRight", "s", "c", "]");
     assert.ok((await currentStep(page)) <= asked);
@@ -137,7 +133,7 @@ visit(
       await click(page, tab, "tab");
       assert.equal(await words(page, ".empty"), "This would give the answer away.");
     }
-    await answer(page, "evict k");
+    await pick(page, "evict k");
     assert.equal(await heading(page), "Spill k to make room for n");
     await press(page, "Enter");
     assert.match(await words(page, ".eyebrow"), /question 2/i);
@@ -149,7 +145,7 @@ visit(
 visit("any free register is right, and the run goes on from it", async (page) => {
   await paste(page, "a = 1\nb = a + a\nprint a, b\n");
   await click(page, "Practise");
-  await answer(page, "r2");
+  await pick(page, "r2");
   assert.match(await words(page, ".practice"), /✓ Right/);
   assert.equal(await heading(page), "a gets r2");
 });
@@ -200,7 +196,7 @@ visit("the playground orders typed moves three ways, and keeps them", async (pag
   assert.match(await words(page, ".verdict"), /^Line 2: “<b>” is not a register/);
   await click(page, "A chain");
   await page.reload();
-  await click(page, "Copies", "tab");
+  await click(page, "Your own a = b; a = <b>");
   assert.equal(await moves.inputValue(), "a = b\na = <b>");
 });
 

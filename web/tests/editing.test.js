@@ -6,20 +6,16 @@ import {
   download,
   example,
   openFile,
+  PROGRAMS,
   paste,
   press,
   regscope,
+  reload,
   source,
   visit,
 } from "./support.js";
 
 const MINE = "größe = a + b\nreturn größe\n";
-const PROGRAMS = "Programs and examples";
-
-async function reload(page) {
-  await page.reload();
-  await settle(page);
-}
 
 visit("an error is marked in place, and the last good picture stays", async (page) => {
   await paste(page, MINE);

@@ -137,3 +137,25 @@ visit("the smallest trace opens with a timeline and the checker's verdict", asyn
   assert.match(await page.getByRole("alert").innerText(), /overwrites r0 with c/);
   assert.match(await download(page, "CSV"), /^c,\d,3.5,5,r0,/m);
 });
+
+visit("the menu and the file's name say which view and step are saved", async (page) => {
+  for (const [tab, figure, view] of [
+    ["Timeline", "Timeline", "timeline"],
+    ["Liveness", "Control flow", "cfg"],
+    ["Interference", "Interference", "interference"],
+    ["Result", "Timeline", "timeline"],
+    ["Compare", "Timeline", "timeline"],
+  ]) {
+    await click(page, tab, "tab");
+    await press(page, "ArrowRight");
+    const step = await currentStep(page);
+    await page.getByTitle("Export", { exact: true }).click();
+    assert.equal(
+      await page.locator(".popup h3").first().textContent(),
+      `${figure} at step ${step}`,
+    );
+    assert.equal(await page.getByText(`${tab} has no figure`).count(), Number(tab !== figure));
+    const { name } = await saved(page, () => page.getByText("SVG", { exact: true }).click());
+    assert.equal(name, `main-${view}-step-${step}.svg`);
+  }
+});

@@ -42,7 +42,17 @@ async function mutator(seed) {
   const index = JSON.parse(await example("index.json"));
   const fromExample = async ({ file, title, options }) => {
     const program = { title, text: await example(file), options, function: null, language: null };
-    return { program: { ...program, is_exercise: false, answer: "a: r0" }, view: "", step: 0 };
+    const inputs = { run_arguments: { main: "1 2" }, compare_arguments: "3", rival: { regs: 3 } };
+    const progress = { stage: "asking", step: 12, tried: ["spill"], answered: 1, missed: [11] };
+    const views = {
+      looks: { zoom: 1, edge: [17, 2], charted: "local" },
+      executed: 3,
+      copies: { text: "a, b = b, a", method: "scratch", made: 2 },
+      lesson: below(8) ? null : { source: { file: "hints.md" }, page: 1 },
+      practice: below(2) ? null : { progress, choices: [] },
+    };
+    const typed = { is_exercise: false, answer: "a: r0", inputs };
+    return { program: { ...program, ...typed }, view: "", step: 0, views };
   };
   const oldest = JSON.parse(inflateSync(Buffer.from(VERSION_1.slice(4), "base64url")));
   const states = [oldest, oldest, ...(await Promise.all(index.map(fromExample)))];

@@ -6,14 +6,15 @@ import { firstLoad } from "../tools/first-load.js";
 import { settle, startSite } from "../tools/site.js";
 import { choose, click, download, openFile, paste, source, visit } from "./support.js";
 
-const BUDGET_KB = 700;
+/** The aim is a picture within 1.5 s at 20 Mbit/s. A third of that is left for starting. */
+const BUDGET_KB = 20_000 / 8;
 const BRIL = "@main {\n  answer: int = const 42;\n  print answer;\n}\n";
 const UNFETCHED = /could not be fetched/;
 
 const site = await startSite();
 after(site.stop);
 
-test(`the first load is under ${BUDGET_KB} KB with gzip, fonts included`, async (t) => {
+test("the first load takes under a second at 20 Mbit/s with gzip, fonts included", async (t) => {
   const { names, gzip } = await firstLoad();
   t.diagnostic(`${gzip} KB`);
   for (const kind of [".wasm", ".woff2", ".css"]) assert.ok(names.some((it) => it.endsWith(kind)));

@@ -1,18 +1,16 @@
 // Links, frames, exercises and working offline.
 
 import assert from "node:assert/strict";
-import { cpSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
-import { tmpdir } from "node:os";
-import { test } from "node:test";
-import { currentStep, DIST, settle, startSite } from "../tools/site.js";
+import { currentStep, settle } from "../tools/site.js";
 import {
   choose,
   click,
   download,
   fragment,
-  heading,
+  openTab,
   paste,
   press,
+  selectedTab,
   share,
   source,
   VERSION_1,
@@ -20,15 +18,6 @@ import {
 } from "./support.js";
 
 const SUMS = "c = a + b\nd = c * a\nprint d\n";
-
-const selectedTab = (page) => page.getByRole("tab", { selected: true }).innerText();
-
-async function openTab(page, address) {
-  const tab = await page.context().newPage();
-  await tab.goto(new URL(address, page.url()).href);
-  await settle(tab);
-  return tab;
-}
 
 visit("a link holds the program, options, choices, view and step", async (page) => {
   await choose(page, "Programs and examples", "Three colours are too few");
@@ -136,39 +125,4 @@ visit("an embedded exercise has no chrome, and opens in the full page whole", as
   await settle(full);
   assert.equal(await full.getByLabel("Your allocation").inputValue(), "a: r2");
   assert.equal(await full.locator(".top-bar").isVisible(), true);
-});
-
-test("after one visit the page works offline, and still picks up a new release", {
-  timeout: 120_000,
-}, async (t) => {
-  const folder = mkdtempSync(`${tmpdir()}/regscope-`);
-  cpSync(DIST, folder, { recursive: true });
-  const site = await startSite(folder);
-  t.after(() => site.stop().then(() => rmSync(folder, { recursive: true })));
-  const { page } = await site.visit({ serviceWorkers: "allow" });
-  const reload = () => page.reload().then(() => settle(page));
-  const replace = (file, old, fresh) =>
-    writeFileSync(
-      `${folder}/${file}`,
-      readFileSync(`${folder}/${file}`, "utf8").replace(old, fresh),
-    );
-  await page.waitForFunction(() => navigator.serviceWorker.controller);
-
-  site.setReachable(false);
-  await reload();
-  await press(page, "s");
-  assert.match(await heading(page), /Spill k/);
-  assert.match(await download(page, "SVG"), /<svg/);
-
-  replace("index.html", "<title>regscope", "<title>newer");
-  replace("offline.js", /id: "\w+"/, 'id: "newer"');
-  site.setReachable(true);
-  await reload();
-  assert.equal(await page.title(), "newer");
-  while (!/^[^,]* newer$/.test(await page.evaluate(async () => String(await caches.keys())))) {
-    await settle(page);
-  }
-  site.setReachable(false);
-  await reload();
-  assert.equal(await page.title(), "newer");
 });

@@ -77,6 +77,43 @@ export async function share(page, { asExercise = false, field = "Link" } = {}) {
   return value;
 }
 
+export async function reload(page) {
+  await page.reload();
+  await settle(page);
+}
+
+/** Opens another tab of the same browser, at the same address unless one is given. */
+export async function openTab(page, address = "") {
+  const tab = await page.context().newPage();
+  await tab.goto(new URL(address, page.url()).href);
+  await settle(tab);
+  return tab;
+}
+
+/** Follows the page's link as someone who has nothing stored. */
+export async function receive(page, options) {
+  const link = await share(page, options);
+  const { page: other, problems } = await site.visit();
+  page.on("close", () => other.context().close());
+  await other.goto(link);
+  await settle(other);
+  assert.deepEqual(problems, []);
+  return other;
+}
+
+export async function pick(page, label) {
+  await page.locator(".why .pick", { hasText: label }).first().click();
+  await settle(page);
+}
+
+export async function type(page, label, text) {
+  await page.getByRole("textbox", { name: label }).fill(text);
+  await settle(page);
+}
+
+export const PROGRAMS = "Programs and examples";
+export const selectedTab = (page) => page.getByRole("tab", { selected: true }).innerText();
+export const cells = (page, selector) => page.locator(`${selector} td`).allInnerTexts();
 export const heading = (page) => page.locator(".why h2").innerText();
 export const source = (page) => page.locator(".editor textarea").inputValue();
 export const example = (file) =>

@@ -4,10 +4,19 @@ import assert from "node:assert/strict";
 import { readFile } from "node:fs/promises";
 import { test } from "node:test";
 import { settle, startSite } from "../tools/site.js";
-import { choose, click, longProgram, openFile, paste, source, visit } from "./support.js";
+import {
+  choose,
+  click,
+  longProgram,
+  openFile,
+  openTab,
+  PROGRAMS,
+  paste,
+  source,
+  visit,
+} from "./support.js";
 
 const MINE = "größe = a + b\nreturn größe\n";
-const PROGRAMS = "Programs and examples";
 const AT_RISK = "cannot keep your text";
 
 /** As `visit`, in a browser of its own, and the page may log errors. */
@@ -129,16 +138,9 @@ visit("the warning goes once there is room again", async (page) => {
   assert.match(await page.evaluate(() => Object.values(localStorage).join()), /größe/);
 });
 
-async function secondTab(page) {
-  const other = await page.context().newPage();
-  await other.goto(page.url());
-  await settle(other);
-  return other;
-}
-
 visit("two tabs that edit one program keep both texts, under two names", async (page) => {
   await paste(page, MINE);
-  const other = await secondTab(page);
+  const other = await openTab(page);
   await paste(other, "return 2");
   await page.bringToFront();
   await paste(page, "return 3");
@@ -151,19 +153,17 @@ visit("two tabs that edit one program keep both texts, under two names", async (
 
 visit("a program that another tab deletes is kept again at the next edit", async (page) => {
   await paste(page, MINE);
-  const other = await secondTab(page);
+  const other = await openTab(page);
   other.once("dialog", (dialog) => dialog.accept());
   await other.getByTitle(PROGRAMS).click();
   await click(other, "Delete");
   await page.bringToFront();
   await paste(page, "return 3");
-  await other.reload();
-  await settle(other);
-  assert.equal(await source(other), "return 3");
+  assert.equal(await source(await openTab(page)), "return 3");
 });
 
 visit("two tabs that type moves keep both sets", async (page) => {
-  const other = await secondTab(page);
+  const other = await openTab(page);
   const moves = (tab) => tab.getByLabel("Moves to make at once");
   for (const [tab, text] of [
     [other, "a = b"],
@@ -176,7 +176,7 @@ visit("two tabs that type moves keep both sets", async (page) => {
   await page.reload();
   await click(page, "Copies", "tab");
   assert.equal(await moves(page).inputValue(), "c = d");
-  await click(page, "From another tab");
+  await click(page, "Your own a = b");
   assert.equal(await moves(page).inputValue(), "a = b");
 });
 

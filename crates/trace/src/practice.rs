@@ -2,15 +2,17 @@
 
 use crate::Replay;
 use regscope_core::Choice;
+use serde::{Deserialize, Serialize};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
 pub enum Stage {
     Asking,
     Answered,
     Finished,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Practice {
     pub stage: Stage,
     /// The step whose decision is asked for, or was last.
@@ -37,6 +39,17 @@ impl Practice {
         let mut practice = Self { stage: Stage::Answered, step, tried, answered: 0, missed };
         practice.go_on(replay);
         practice
+    }
+
+    /// Whether it could be a way through this run. One that was stored must be asked first.
+    pub fn fits(&self, replay: &Replay) -> bool {
+        let is_question = |&step: &usize| {
+            (1..=replay.steps()).contains(&step) && replay.at(step).question().is_some()
+        };
+        self.answered <= replay.steps()
+            && self.missed.len() <= self.begun()
+            && self.missed.iter().all(is_question)
+            && (self.stage == Stage::Finished || is_question(&self.step))
     }
 
     /// The last step that may be seen. At the end, any may.
@@ -76,8 +89,12 @@ impl Practice {
 
     /// How many of the answered questions were right at the first try.
     pub fn score(&self) -> usize {
-        let is_open = self.stage == Stage::Asking && self.is_missed();
-        self.answered + usize::from(is_open) - self.missed.len()
+        self.begun() - self.missed.len()
+    }
+
+    /// How many questions have had a first try.
+    fn begun(&self) -> usize {
+        self.answered + usize::from(self.stage == Stage::Asking && self.is_missed())
     }
 
     pub fn go_on(&mut self, replay: &Replay) {

@@ -38,15 +38,22 @@ fn build(profile: Profile, target: &Path, site: &Path) -> Result<()> {
 
     sh.remove_path(site)?;
     let (code, mut styles) = (sh.create_dir(site.join("code"))?, String::new());
+    let later = sh.create_dir(site.join("later"))?;
     for asset in template.assets() {
         match asset {
             Asset::Page(package) => modules.write_page(package, &code)?,
-            Asset::Helper(package) => modules.write_whole(package, site)?,
+            Asset::Helper(package) => modules.write_whole(package, &later)?,
             Asset::Script(path) => copy(&sh, path, &code)?,
             Asset::Style(path) => styles += &sh.read_file(path)?,
             Asset::Copy(path) => copy(&sh, path, site)?,
+            Asset::CopyWithCode(path) => copy(&sh, path, &later)?,
         }
     }
+    let needed_at_once = wasm::needed_at_once(fingerprint::files(&code)?);
+    for path in sh.read_dir(&later)? {
+        std::fs::rename(&path, code.join(path.strip_prefix(&later)?))?;
+    }
+    sh.remove_path(later)?;
     sh.write_file(site.join("styles.css"), styles)?;
     if profile == Profile::Release {
         for name in fingerprint::files(site)?.iter().filter(|name| name.ends_with(".wasm")) {
@@ -58,7 +65,6 @@ fn build(profile: Profile, target: &Path, site: &Path) -> Result<()> {
     // A browser's cache must never pair the code of one release with that of another.
     let styles = fingerprint::rename(&site.join("styles.css"))?;
     let code = fingerprint::rename(&code)?;
-    let needed_at_once = wasm::needed_at_once(fingerprint::files(&site.join(&code))?);
     sh.write_file(site.join("index.html"), template.fill(&styles, &code, &needed_at_once))?;
     offline::stamp(site)
 }

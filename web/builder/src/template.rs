@@ -13,6 +13,8 @@ pub enum Asset<'a> {
     Style(&'a str),
     /// A file or folder that is served as it is.
     Copy(&'a str),
+    /// The same, but the page's code fetches it later, and needs its own release's.
+    CopyWithCode(&'a str),
 }
 
 /// Each line, and the asset that it names.
@@ -59,7 +61,7 @@ impl<'a> Template<'a> {
                     let name = path.rsplit('/').next().unwrap_or(path);
                     lines.push(format!(r#"<script type="module" src="{code}/{name}"></script>"#));
                 }
-                Some(Asset::Helper(_) | Asset::Copy(_)) => {}
+                Some(Asset::Helper(_) | Asset::Copy(_) | Asset::CopyWithCode(_)) => {}
             }
         }
         lines.join("\n") + "\n"
@@ -73,7 +75,10 @@ fn asset(tag: &str) -> Option<Asset<'_>> {
         (Some("rust"), None) => Asset::Page("regscope-web".into()),
         (Some("rust"), Some(folder)) => Asset::Helper(format!("regscope-{folder}")),
         (Some("css"), Some(path)) => Asset::Style(path),
-        (Some("copy-file" | "copy-dir"), Some(path)) => Asset::Copy(path),
+        (Some("copy-file" | "copy-dir"), Some(path)) => match tag.contains(" data-with-code ") {
+            true => Asset::CopyWithCode(path),
+            false => Asset::Copy(path),
+        },
         _ => return None,
     })
 }

@@ -12,8 +12,6 @@ use crate::state::pipeline::Stop;
 #[derive(Clone, Copy, Default)]
 pub struct Course {
     pub practice: RwSignal<Option<Practice>>,
-    /// The options as they were before practice added the student's answers.
-    pub(super) before_practice: StoredValue<Options>,
     /// The last choice that was turned down: its step, and why.
     pub objection: RwSignal<Option<(usize, Choice, Text)>>,
     /// The figures of the run without any choice, once they are known.
@@ -41,9 +39,9 @@ impl App {
             let Some(outcome) = self.attempt(options).await else { return };
             untrack(|| match outcome {
                 Ok(replay) => {
-                    // The steps that a finished practice lists belong to the run that goes.
-                    self.set_practice(None);
-                    self.adopt(replay);
+                    self.library.program.write().options = replay.trace().options.clone();
+                    self.library.save();
+                    self.show(replay);
                     self.player.go_to(step);
                 }
                 Err(why) => self.course.objection.set(choice.map(|choice| (step, choice, why))),
@@ -90,16 +88,9 @@ impl App {
             Err(Stop::Cancelled) => return None,
         })
     }
-
-    pub(super) fn adopt(self, replay: Replay) {
-        self.library.program.write().options = replay.trace().options.clone();
-        self.library.save();
-        self.course.objection.set(None);
-        self.session.show(Some(replay));
-    }
 }
 
-/// The panel is drawn anew after each answer, which would leave the keyboard nowhere.
+/// Gives the keyboard to an element that is about to be drawn.
 pub(super) fn focus_soon(selector: &'static str) {
     request_animation_frame(move || {
         let element = document().query_selector(selector).ok().flatten();

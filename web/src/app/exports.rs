@@ -57,13 +57,20 @@ impl App {
         files::stop_exporting();
     }
 
-    /// A figure is of the view in front, at the current step.
+    /// The picture that a figure is of: its name for the exporters, and its title.
+    pub fn figure(self) -> (&'static str, &'static str) {
+        match self.tab.get() {
+            Tab::Flow | Tab::Liveness => ("cfg", "Control flow"),
+            Tab::Interference => ("interference", "Interference"),
+            _ => ("timeline", "Timeline"),
+        }
+    }
+
     fn request(self, format: Option<&str>, last_step: usize) -> String {
-        let view = match (self.tab.get(), format) {
+        let view = match (self.figure().0, format) {
             (_, Some("csv" | "perfetto" | "c1")) => None,
-            (Tab::Flow | Tab::Liveness, _) => Some("cfg"),
-            (Tab::Interference, _) | (_, Some("dot")) => Some("interference"),
-            _ => Some("timeline"),
+            ("timeline", Some("dot")) => Some("interference"),
+            (view, _) => Some(view),
         };
         let step = Some(self.player.step()).filter(|&step| view.is_some() && step < last_step);
         serde_json::to_string(&Request { format, view, step }).expect("a request is plain data")

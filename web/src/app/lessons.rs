@@ -8,8 +8,9 @@ use regscope_lesson::{Lesson, Page};
 use wasm_bindgen::prelude::*;
 
 use super::opening::OPENING;
-use super::{App, Arrival};
+use super::{App, Arrival, END};
 use crate::files::settled;
+use crate::state::snapshot::{LessonPage, LessonSource};
 use crate::state::{Program, Tab};
 use crate::work::Job;
 
@@ -32,6 +33,24 @@ pub fn lessons() -> impl Iterator<Item = (&'static str, &'static str)> {
 pub struct Bookmark {
     pub lesson: Arc<Lesson>,
     pub page: usize,
+    source: Arc<LessonSource>,
+}
+
+/// Fetches and reads a lesson. Any page past its last means the last.
+pub(super) async fn bookmark(LessonPage { source, page }: LessonPage) -> Result<Bookmark, String> {
+    let reading = match &source {
+        LessonSource::File(file) if lessons().any(|(known, _)| known == file) => fetch_lesson(file),
+        LessonSource::File(file) => return Err(format!("there is no lesson {file}")),
+        LessonSource::Markdown(markdown) => read_lesson(markdown),
+    };
+    let json = settled(reading).await?.as_string().unwrap_or_default();
+    let lesson: Lesson = serde_json::from_str(&json).map_err(|error| error.to_string())?;
+    let page = page.min(lesson.pages.len() - 1);
+    Ok(Bookmark { lesson: Arc::new(lesson), page, source: Arc::new(source) })
+}
+
+pub(super) fn refusal(why: &String) -> String {
+    format!("Cannot open the lesson: {why}")
 }
 
 pub fn is_lesson(file: &str) -> bool {
@@ -47,35 +66,36 @@ impl App {
     pub fn fetch_lesson(self, file: &'static str) {
         let job = self.opening.begin(OPENING);
         spawn_local(async move {
-            if let Some(Err(why)) = self.begin_lesson(fetch_lesson(file), &job).await {
-                self.refusal.set(Some(format!("Cannot open the lesson: {why}")));
+            if let Some(Err(why)) = self.open_lesson(LessonSource::File(file.into()), &job).await {
+                self.refusal.set(Some(refusal(&why)));
             }
         });
     }
 
     pub fn turn_page(self, by: isize) {
-        let Some(Bookmark { lesson, page }) = self.lesson.get() else { return };
+        let Some(Bookmark { lesson, page, source }) = self.lesson.get() else { return };
         match (page.saturating_add_signed(by), following(&lesson)) {
-            (page, _) if page < lesson.pages.len() => self.show_page(Bookmark { lesson, page }),
+            (page, _) if page < lesson.pages.len() => {
+                self.show_page(Bookmark { lesson, page, source })
+            }
             (_, Some(file)) => self.fetch_lesson(file),
             (_, None) => self.lesson.set(None),
         }
     }
 
-    pub(super) async fn open_lesson(self, markdown: &str, job: &Job) -> Option<Result<(), String>> {
-        self.begin_lesson(read_lesson(markdown), job).await
+    /// Gives nothing if it was cancelled.
+    pub(super) async fn open_lesson(
+        self,
+        source: LessonSource,
+        job: &Job,
+    ) -> Option<Result<(), String>> {
+        let first = bookmark(LessonPage { source, page: 0 }).await;
+        job.is_current().then(|| first.map(|first| untrack(|| self.show_page(first))))
     }
 
-    /// Gives nothing if it was cancelled.
-    async fn begin_lesson(self, reading: js_sys::Promise, job: &Job) -> Option<Result<(), String>> {
-        let json = settled(reading).await;
-        job.is_current().then(|| {
-            let json = json?.as_string().unwrap_or_default();
-            let lesson = serde_json::from_str(&json).map_err(|error| error.to_string())?;
-            self.library.leave_link();
-            untrack(|| self.show_page(Bookmark { lesson: Arc::new(lesson), page: 0 }));
-            Ok(())
-        })
+    pub(super) fn lesson_page(self) -> Option<LessonPage> {
+        let Bookmark { source, page, .. } = self.lesson.get()?;
+        Some(LessonPage { source: Arc::unwrap_or_clone(source), page })
     }
 
     fn show_page(self, bookmark: Bookmark) {
@@ -88,7 +108,10 @@ impl App {
         let title = bookmark.lesson.title.clone();
         let program =
             Program { title, text: text.into(), options, is_exercise, ..Program::default() };
-        self.visit(program, tab, cue.map_or(Arrival::Intervals, Arrival::Cue));
+        self.library.leave_link();
+        let is_answered = self.library.visit(program);
+        let arrival = cue.map_or(Arrival::Intervals, Arrival::Cue);
+        self.enter(tab, if is_answered { END } else { arrival });
         self.lesson.set(Some(bookmark));
     }
 }

@@ -6,14 +6,17 @@ mod lessons;
 mod links;
 mod opening;
 mod practice;
+mod restoring;
 
 use leptos::prelude::*;
 use leptos::task::spawn_local;
-use regscope_trace::Options;
+use regscope_trace::{Options, Replay, Target};
 
 pub use course::Course;
+use course::focus_soon;
 pub use lessons::{Bookmark, following, lessons};
 
+use crate::state::snapshot::{Looks, Snapshot};
 use crate::state::{
     Command, Copies, Library, Player, Program, Room, Runner, Session, Tab, keep_for_offline,
 };
@@ -31,6 +34,8 @@ enum Arrival {
     Step(usize),
     /// The step that has these words.
     Cue(String),
+    /// Wherever [`App::awaited`] stood.
+    Restored,
 }
 
 const END: Arrival = Arrival::Step(usize::MAX);
@@ -43,8 +48,9 @@ pub struct App {
     pub room: Room,
     pub lesson: RwSignal<Option<Bookmark>>,
     pub tab: RwSignal<Tab>,
-    /// What Compare sets beside the program's own options, once that has been chosen.
-    pub rival: RwSignal<Option<Options>>,
+    pub looks: RwSignal<Looks>,
+    /// What is being restored, until its program is allocated.
+    awaited: StoredValue<Option<Snapshot>>,
     pub course: Course,
     pub runner: Runner,
     pub copies: Copies,
@@ -55,6 +61,8 @@ pub struct App {
     pub opened: Trigger,
     /// Why a file would not open.
     pub refusal: RwSignal<Option<String>>,
+    /// Whether a link to a blank exercise opened with an answer that was typed here before.
+    pub is_answer_resumed: RwSignal<bool>,
 }
 
 impl App {
@@ -67,7 +75,8 @@ impl App {
             room: Room::restore(),
             lesson: RwSignal::new(None),
             tab: RwSignal::new(Tab::Timeline),
-            rival: RwSignal::new(None),
+            looks: RwSignal::default(),
+            awaited: StoredValue::new(None),
             course: Course::default(),
             runner: Runner::new(),
             copies: Copies::restore(),
@@ -75,8 +84,10 @@ impl App {
             exporting: Work::default(),
             opened: Trigger::new(),
             refusal: RwSignal::new(None),
+            is_answer_resumed: RwSignal::new(false),
         };
         app.follow_links();
+        app.outlast_reloads();
         app.measure_original();
         // The offline copy is fetched after the first picture, so as not to hold that up.
         Effect::new(move |is_kept: Option<bool>| {
@@ -93,9 +104,16 @@ impl App {
 
     /// Hides the allocator's work and asks for the student's, or the other way round.
     pub fn set_exercise(self, is_exercise: bool) {
+        self.catch_up();
         self.library.program.write().is_exercise = is_exercise;
         self.tab.set(Tab::Timeline);
         self.run(false, END);
+    }
+
+    /// Begins an exercise, ready for the first key of its answer.
+    pub fn ask_for_answer(self) {
+        self.set_exercise(true);
+        focus_soon("#answer");
     }
 
     /// Each edit shows the finished allocation, so that its effect is seen at once.
@@ -107,14 +125,29 @@ impl App {
 
     /// Changes the options or the function. A finished allocation is replaced by a finished one.
     pub fn configure(self, change: impl FnOnce(&mut Program)) {
-        self.library.program.update(|program| {
-            change(program);
+        let has_caught_up = self.catch_up();
+        let mut program = self.library.program.get();
+        change(&mut program);
+        if program != *self.library.program.read() {
             // They were made for steps that no longer exist.
             program.options.choices.clear();
-        });
+            self.library.program.set(program);
+        } else if !has_caught_up {
+            return;
+        }
         let steps = self.player.steps();
         let is_at_end = steps > 0 && self.player.step() == steps;
         self.run(false, if is_at_end { END } else { Arrival::Intervals });
+    }
+
+    /// A change that is not typing applies to the newest text, which may be another tab's.
+    fn catch_up(self) -> bool {
+        let has_changed = self.library.catch_up();
+        if has_changed {
+            self.session.forget_text();
+            self.opened.notify();
+        }
+        has_changed
     }
 
     pub fn add_registers(self, more: i8) {
@@ -142,6 +175,13 @@ impl App {
         if matches!(self.tab.get(), Tab::Timeline | Tab::Interference) {
             self.tab.set(Tab::best_for(self.library.program.read().options.allocator));
         }
+    }
+
+    /// The tabs in the bar, in order.
+    pub fn tabs(self) -> Vec<Tab> {
+        let has_assembly = self.library.program.read().options.target == Target::X86_64;
+        let is_shown = |&tab: &Tab| tab != Tab::Assembly || has_assembly || self.tab.get() == tab;
+        Tab::ALL.into_iter().filter(is_shown).collect()
     }
 
     /// Whether the view would tell an answer that is still to be given.
@@ -192,6 +232,7 @@ impl App {
     /// Gives up all long work. A picture that was being replaced stays outdated.
     pub fn cancel(self) {
         self.library.save();
+        self.awaited.set_value(None);
         self.opening.cancel();
         self.stop_exporting();
         if self.session.work.progress().is_some() {
@@ -208,6 +249,7 @@ impl App {
         self.player.playing.set(false);
         let mut job = self.session.outdate();
         self.forget_course();
+        self.awaited.set_value(None);
         let is_long = self.library.program.read().text.len() > LONG_TEXT_BYTES;
         let run = async move {
             if is_long {
@@ -221,8 +263,26 @@ impl App {
         spawn_local(async { _ = run.await });
     }
 
+    /// Shows another run of the same program.
+    fn show(self, replay: Replay) {
+        self.course.objection.set(None);
+        self.session.show(Some(replay));
+        self.forget_positions();
+    }
+
+    /// An edge and a line mean something only in the run in which they were reached.
+    fn forget_positions(self) {
+        self.runner.unload(0);
+        self.looks.write().edge = None;
+    }
+
     fn arrive(self, arrival: Arrival) {
-        if self.session.replay().is_none() {
+        if !self.session.is_outdated() {
+            self.forget_positions();
+        }
+        if let Arrival::Restored = arrival {
+            self.return_to_positions();
+        } else if self.session.replay().is_none() {
             self.tab.set(Tab::Edit);
         } else if let Arrival::Step(step) = arrival {
             self.player.go_to(step);

@@ -7,10 +7,11 @@ use regscope_trace::{Options, Replay, Trace};
 use web_sys::File;
 
 use super::lessons::is_lesson;
-use super::{App, Arrival};
+use super::{App, Arrival, focus_soon};
 use crate::files;
 use crate::state::pipeline::{self, Stop};
-use crate::state::{Program, Tab};
+use crate::state::snapshot::LessonSource;
+use crate::state::{Example, Program, Tab};
 use crate::work::{Job, Progress};
 
 pub(super) const OPENING: Progress = Progress::Doing("Opening");
@@ -32,7 +33,9 @@ impl App {
         job.breathe(OPENING).await?;
         match text {
             Err(why) => return Some(Err(why)),
-            Ok(text) if is_lesson(&title) => return self.open_lesson(&text, job).await,
+            Ok(text) if is_lesson(&title) => {
+                return self.open_lesson(LessonSource::Markdown(text), job).await;
+            }
             Ok(text) if Trace::is_trace(&text) => match pipeline::open_trace(&text, job).await {
                 Ok(replay) => untrack(|| self.open_replay(title, replay)),
                 Err(Stop::Failed(problem, _)) => return Some(Err(problem.message)),
@@ -84,11 +87,20 @@ impl App {
         let title = self.library.unused_title();
         self.library.add(Program { title, options, ..Program::default() });
         self.run_opened();
+        self.tab.set(Tab::Edit);
+        focus_soon(".editor textarea");
     }
 
-    /// Shows someone else's program. It becomes the student's own only if they change it.
-    pub(super) fn visit(self, program: Program, tab: Option<Tab>, arrival: Arrival) {
-        self.library.visit(program);
+    /// Puts an example back as it came.
+    pub fn reset(self, example: &Example) {
+        self.library.reset(example);
+        if *self.library.key.read() == example.file {
+            self.open(&example.file);
+        }
+    }
+
+    /// Shows the program that the library has just been given.
+    pub(super) fn enter(self, tab: Option<Tab>, arrival: Arrival) {
         self.leave_program();
         tab.into_iter().for_each(|tab| self.tab.set(tab));
         self.run(false, arrival);
@@ -103,6 +115,9 @@ impl App {
         self.opening.cancel();
         self.session.clear();
         self.forget_course();
+        self.forget_positions();
+        self.awaited.set_value(None);
+        self.is_answer_resumed.set(false);
         self.player.go_to(0);
         self.opened.notify();
         self.show_allocators_own_view();

@@ -1,16 +1,18 @@
 //! Stops before each decision and asks for it.
 //!
 //! The player's limit keeps every view at or before the question. A right answer that is not the
-//! allocator's own becomes a choice, so that the run goes on from what the student said.
+//! allocator's own becomes a choice, so that the run goes on from what the student said. Those
+//! choices are the run's alone: the program, and what is saved of it, keeps its own.
 
 use leptos::prelude::*;
 use leptos::task::spawn_local;
 use regscope_core::Choice;
-use regscope_trace::{Practice, Stage};
+use regscope_trace::{Options, Practice, Replay, Stage};
 
 use super::App;
 use super::course::focus_soon;
 use crate::state::Tab;
+use crate::state::snapshot::Practising;
 
 impl App {
     /// Starts at the next decision or, if none is left, at the first.
@@ -22,22 +24,41 @@ impl App {
         };
         let now = self.player.step();
         let from = if replay.question_after(now).is_some() { now } else { 0 };
-        let options = replay.trace().options.clone();
-        let unaided = options.choosing(from + 1, None);
-        self.course.before_practice.set_value(options);
+        let unaided = replay.trace().options.choosing(from + 1, None);
         if self.tab.get().looks_ahead() || matches!(self.tab.get(), Tab::Edit | Tab::Copies) {
             self.tab.set(Tab::best_for(unaided.allocator));
         }
-        if unaided == replay.trace().options {
-            return self.set_practice(Some(Practice::begin(&replay, from)));
+        self.in_run(unaided, move |replay| self.set_practice(Some(Practice::begin(replay, from))));
+    }
+
+    /// Shows the run that `options` give, unless it is shown already, and then does `then`.
+    fn in_run(self, options: Options, then: impl FnOnce(&Replay) + 'static) {
+        if let Some(replay) = self.session.replay().filter(|it| it.trace().options == options) {
+            return then(&replay);
         }
         spawn_local(async move {
-            let Some(Ok(replay)) = self.attempt(unaided).await else { return };
-            let practice = Practice::begin(&replay, from);
+            let Some(Ok(replay)) = self.attempt(options).await else { return };
             untrack(|| {
-                self.adopt(replay);
-                self.set_practice(Some(practice));
+                self.show(replay);
+                self.session.replay().inspect(|replay| then(replay));
             });
+        });
+    }
+
+    pub(super) fn practising(self) -> Option<Practising> {
+        let choices = self.session.replay()?.trace().options.choices.clone();
+        Some(Practising { progress: self.course.practice.get()?, choices })
+    }
+
+    /// Goes on with a practice that was under way, at `step`.
+    pub(super) fn resume_practice(self, Practising { progress, choices }: Practising, step: usize) {
+        let options = Options { choices, ..self.library.program.read().options.clone() };
+        self.in_run(options, move |replay| match progress.fits(replay) {
+            true => {
+                self.set_practice(Some(progress));
+                self.player.go_to(step);
+            }
+            false => self.stop_practice(),
         });
     }
 
@@ -47,19 +68,11 @@ impl App {
 
     /// Takes the student's answers out of the run again.
     pub fn stop_practice(self) {
-        let options = self.course.before_practice.get_value();
-        let (step, is_same) = (self.player.step(), options == self.library.program.read().options);
+        let (options, step) = (self.library.program.read().options.clone(), self.player.step());
         self.course.objection.set(None);
-        if is_same {
-            return self.set_practice(None);
-        }
-        spawn_local(async move {
-            let Some(Ok(replay)) = self.attempt(options).await else { return };
-            untrack(|| {
-                self.adopt(replay);
-                self.set_practice(None);
-                self.player.go_to(step);
-            });
+        self.in_run(options, move |_| {
+            self.set_practice(None);
+            self.player.go_to(step);
         });
     }
 
@@ -83,9 +96,7 @@ impl App {
 
     pub fn practise_again(self) {
         self.player.go_to(0);
-        let before = self.course.before_practice.get_value();
         self.practise();
-        self.course.before_practice.set_value(before);
     }
 
     pub fn answer_question(self, step: usize, choice: Choice) {
@@ -104,7 +115,7 @@ impl App {
                 _ if !self.course.practice.read_untracked().as_ref().is_some_and(is_asked) => {}
                 (None, _) => {}
                 (Some(Ok(replay)), None) => {
-                    untrack(|| self.adopt(replay));
+                    untrack(|| self.show(replay));
                     self.change_practice(&Practice::note_right);
                 }
                 (Some(Err(why)), _) | (_, Some(why)) => {

@@ -2,6 +2,7 @@
 
 mod answers;
 pub mod exercise;
+pub mod kept_answer;
 pub mod lesson;
 mod practice;
 mod pseudocode;

@@ -7,12 +7,13 @@ use regscope_trace::{Method, Playground, Question, State, count};
 use super::answers::answer_buttons;
 use crate::app::App;
 use crate::state::Tab;
+use crate::state::snapshot::Moves;
 use crate::widgets::figures::{counts_for, figure_table};
 use crate::widgets::words::button;
 
 /// The alternatives to the state's own decision, and the effect of all choices so far.
 pub fn section(app: App, state: State) -> Option<AnyView> {
-    if app.player.limit.get().is_some() || app.is_exercise() {
+    if app.course.practice.read().is_some() || app.is_exercise() {
         return None;
     }
     let alternatives = state.question().map(|Question { answers, taken, .. }| {
@@ -68,8 +69,8 @@ fn playground_link(app: App, moves: String) -> AnyView {
         None => "Open these moves in the playground",
     };
     let open = move || {
-        app.copies.show(moves.clone());
-        app.copies.shown.set((Method::Naive, loss.unwrap_or(0)));
+        let made = loss.unwrap_or(0);
+        app.copies.show_moves(Moves { text: moves.clone(), method: Method::Naive, made });
         app.tab.set(Tab::Copies);
     };
     view! { <p class="actions">{button("link", label.into_any(), Box::new(open))}</p> }.into_any()

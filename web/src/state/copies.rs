@@ -1,12 +1,18 @@
 //! The moves in the parallel-copy playground, and how far they are made.
+//!
+//! Typing changes the student's own set of moves that is shown. Typing in anything else, such as a
+//! sample or a set that another tab has changed since, begins a new set.
 
 use leptos::prelude::*;
 use regscope_trace::{Method, Playground};
 
 use super::Command;
 use super::library::storage;
+use super::snapshot::Moves;
 
+/// The key of each set begins so.
 const STORED: &str = "regscope.moves";
+/// The first release kept a set from another tab here. It is older than any other.
 const DISPLACED: &str = "regscope.moves.displaced";
 pub const SAMPLES: [(&str, &str); 5] = [
     ("A cycle", "r0 = r1\nr1 = r2\nr2 = r0\nr3 = 7\n"),
@@ -19,12 +25,8 @@ pub const SAMPLES: [(&str, &str); 5] = [
 #[derive(Clone, Copy)]
 pub struct Copies {
     pub text: RwSignal<String>,
-    /// What the student typed last, which a sample or a step's copy never replaces.
-    pub own: RwSignal<Option<String>>,
-    /// What another tab had stored, when this one stored its own.
-    pub displaced: RwSignal<Option<String>>,
-    /// Whether the browser would not store what was typed.
-    pub is_unsaved: RwSignal<bool>,
+    /// The sets that the browser would not store, with their keys.
+    unstored: RwSignal<Vec<(String, String)>>,
     /// The last moves that could be read.
     pub playground: RwSignal<Option<Playground>>,
     pub problem: RwSignal<Option<String>>,
@@ -34,30 +36,64 @@ pub struct Copies {
 
 impl Copies {
     pub fn restore() -> Copies {
-        let own = storage::read(STORED);
         let copies = Copies {
             text: RwSignal::default(),
-            own: RwSignal::new(own.clone()),
-            displaced: RwSignal::new(storage::read(DISPLACED)),
-            is_unsaved: RwSignal::new(false),
+            unstored: RwSignal::default(),
             playground: RwSignal::default(),
             problem: RwSignal::default(),
             shown: RwSignal::new((Method::Naive, 0)),
         };
-        copies.show(own.unwrap_or(SAMPLES[0].1.into()));
+        copies.show(untrack(|| copies.own()).pop().map_or(SAMPLES[0].1.into(), |(_, text)| text));
+        window_event_listener(leptos::ev::beforeunload, move |event| {
+            if untrack(|| copies.is_at_risk()) {
+                event.prevent_default();
+            }
+        });
         copies
     }
 
-    pub fn take_typed(self, text: String) {
-        let is_foreign =
-            |stored: &String| !self.is_unsaved.get() && self.own.read().as_ref() != Some(stored);
-        if let Some(foreign) = storage::read(STORED).filter(is_foreign) {
-            storage::write(DISPLACED, &foreign);
-            self.displaced.set(Some(foreign));
+    /// The student's sets with their keys, oldest first.
+    pub fn own(self) -> Vec<(String, String)> {
+        let mut sets = self.unstored.get();
+        for key in storage::keys().into_iter().filter(|key| key.starts_with(STORED)) {
+            sets.extend(storage::read(&key).map(|text| (key, text)));
         }
-        self.is_unsaved.set(!storage::write(STORED, &text));
-        self.own.set(Some(text.clone()));
+        sets.sort_by_key(|(key, _)| (key != DISPLACED, key.clone()));
+        sets.dedup_by_key(|(key, _)| key.clone());
+        sets.retain(|(_, text)| !text.trim().is_empty());
+        sets
+    }
+
+    pub fn is_at_risk(self) -> bool {
+        !self.unstored.read().is_empty()
+    }
+
+    pub fn take_typed(self, text: String) {
+        let edited = self.own().into_iter().rfind(|(_, own)| *own == *self.text.read());
+        let key = edited.map_or_else(|| storage::new_key(&format!("{STORED}.")), |(key, _)| key);
+        self.unstored.write().retain(|(other, _)| *other != key);
+        if text.trim().is_empty() {
+            storage::remove(&key);
+        } else if !storage::write(&key, &text) {
+            self.unstored.write().push((key, text.clone()));
+        }
         self.show(text);
+    }
+
+    pub fn delete(self, key: &str) {
+        storage::remove(key);
+        self.unstored.write().retain(|(other, _)| other != key);
+    }
+
+    pub fn moves(self) -> Moves {
+        let (method, made) = self.shown.get();
+        Moves { text: self.text.get(), method, made }
+    }
+
+    pub fn show_moves(self, Moves { text, method, made }: Moves) {
+        self.show(text);
+        self.shown.set((method, 0));
+        self.shown.set((method, made.min(self.length())));
     }
 
     pub fn show(self, text: String) {

@@ -17,6 +17,8 @@ const INSTRUCTIONS_BETWEEN_CLOCKS: usize = 2000;
 pub struct Runner {
     pub executable: RwSignal<Option<Arc<Executable>>>,
     pub arguments: RwSignal<String>,
+    /// How many lines to execute as soon as a program is loaded.
+    head_start: StoredValue<u64>,
     /// Or else why there is none.
     pub execution: RwSignal<Result<Execution, String>, LocalStorage>,
     work: Work,
@@ -30,28 +32,38 @@ impl Runner {
         Runner {
             executable: RwSignal::default(),
             arguments: RwSignal::default(),
+            head_start: StoredValue::new(0),
             execution: RwSignal::new_local(Err(String::new())),
             work: Work::default(),
             advance: StoredValue::new(|_, _, _| false),
         }
     }
 
-    /// Starts afresh, unless it is this replay that is running already.
-    pub fn load(self, replay: Arc<Replay>, unit: Option<Arc<Unit>>) {
+    /// Drops the run of an allocation that is no longer shown. The next begins so many lines in.
+    pub fn unload(self, head_start: u64) {
+        self.cancel();
+        self.executable.set(None);
+        self.execution.set(Err(String::new()));
+        self.head_start.set_value(head_start);
+    }
+
+    /// How many lines are executed, or will be once the view is opened.
+    pub fn executed(self) -> u64 {
+        self.head_start.get_value().max(self.progress().0)
+    }
+
+    /// Starts afresh, unless it is this replay that is running already. `typed` are its arguments.
+    pub fn load(self, replay: Arc<Replay>, unit: Option<Arc<Unit>>, typed: Option<String>) {
         self.advance.set_value(Self::advance);
-        let old = self.executable.get();
-        if old.as_ref().is_some_and(|old| Arc::ptr_eq(&old.replay, &replay)) {
+        if self.executable.read().as_ref().is_some_and(|old| Arc::ptr_eq(&old.replay, &replay)) {
             return;
         }
         match watchable(replay, unit) {
             Ok(new) => {
-                let parameters = new.parameters();
-                if old.is_none_or(|old| old.parameters() != parameters) {
-                    let usual: Vec<_> = parameters.into_iter().map(|(_, usual)| usual).collect();
-                    self.arguments.set(usual.join(" "));
-                }
+                let usual: Vec<_> = new.parameters().into_iter().map(|(_, usual)| usual).collect();
                 self.executable.set(Some(Arc::new(new)));
-                self.restart();
+                self.restart(typed.unwrap_or(usual.join(" ")));
+                self.go_to(std::mem::take(&mut *self.head_start.write_value()), None);
             }
             Err(problem) => {
                 self.executable.set(None);
@@ -60,10 +72,11 @@ impl Runner {
         }
     }
 
-    pub fn restart(self) {
+    pub fn restart(self, arguments: String) {
         self.cancel();
+        let words = words(&arguments);
+        self.arguments.set(arguments);
         let Some(executable) = self.executable.get() else { return };
-        let words = words(&self.arguments.get());
         self.execution.set(Execution::start(executable, &words).map_err(|problem| problem.message));
     }
 
@@ -100,6 +113,11 @@ impl Runner {
             Command::Forward => (steps + 1, None),
             Command::Last => (u64::MAX, None),
         };
+        self.go_to(goal, playing);
+    }
+
+    /// With a speed, it plays on from there.
+    fn go_to(self, goal: u64, playing: Option<RwSignal<usize>>) {
         let job = self.work.begin(Progress::Doing("Running"));
         if self.advance.get_value()(self, goal, &job) || playing.is_some() {
             spawn_local(async move { _ = self.keep_going(job, goal, playing).await });

@@ -19,7 +19,7 @@ pub struct Session {
     shown: RwSignal<(Option<Arc<Replay>>, usize)>,
     /// The text as it was last read, until it changes.
     pub unit: RwSignal<Option<Arc<Unit>>>,
-    /// The name of the function that was last chosen.
+    /// The name of the chosen function. It is empty if the text as it stands offers none.
     pub function: RwSignal<String>,
     pub problem: RwSignal<Option<Diagnostic>>,
     /// In an exercise, why the student's answer cannot be drawn yet.
@@ -58,6 +58,11 @@ impl Session {
         self.slip.read().is_some()
     }
 
+    /// What the text as it now stands was read into.
+    pub fn current_unit(self) -> Option<Arc<Unit>> {
+        self.unit.get().filter(|_| self.is_unit_current.get_value())
+    }
+
     pub fn forget_text(self) {
         self.is_unit_current.set_value(false);
     }
@@ -67,6 +72,7 @@ impl Session {
         self.work.cancel();
         self.forget_text();
         self.unit.set(None);
+        self.function.set(String::new());
         self.slip.set(None);
         self.show(None);
     }
@@ -161,22 +167,31 @@ impl Session {
         program: RwSignal<Program>,
         job: &mut Job,
     ) -> Result<(Arc<Unit>, usize), Stop> {
-        let unit = match self.unit.get_untracked().filter(|_| self.is_unit_current.get_value()) {
+        let unit = match untrack(|| self.current_unit()) {
             Some(unit) => unit,
             None => {
                 let (text, language) =
                     program.with_untracked(|it| (String::clone(&it.text), it.language()));
-                let unit = Arc::new(pipeline::read(text, language, job).await?);
+                let read = pipeline::read(text, language, job).await;
+                if read.is_err() && job.is_current() {
+                    self.function.set(String::new());
+                }
+                let unit = Arc::new(read?);
                 self.unit.set(Some(unit.clone()));
                 self.is_unit_current.set_value(true);
                 unit
             }
         };
         // A function that was renamed or deleted gives way to the usual one.
-        let is_defined = |name: &&str| unit.module.symbols.iter().any(|s| s.name == *name);
-        let function =
-            unit.function(program.read_untracked().function.as_deref().filter(is_defined))?;
-        self.function.set(unit.module.functions[function].name.clone());
+        let is_defined = |name: &String| {
+            unit.module.find_function(name).is_some()
+                || unit.module.unsupported().any(|(other, _)| other == name)
+        };
+        let wanted = program.read_untracked().function.clone().filter(is_defined);
+        let function = unit.function(wanted.as_deref());
+        let found = function.as_ref().ok().map(|&it| unit.module.functions[it].name.clone());
+        self.function.set(found.or(wanted).unwrap_or_default());
+        let function = function?;
         Ok((unit, function))
     }
 }

@@ -3,6 +3,7 @@
 use leptos::prelude::*;
 
 use crate::app::App;
+use crate::state::Tab;
 use crate::widgets::icons::Icon;
 use crate::widgets::menu::{Choice, choice, menu};
 
@@ -13,7 +14,7 @@ const FIGURES: [Entry; 5] = [
     ("SVG", "for the web and slides", Some("svg")),
     ("PNG", "at twice the size", Some("png")),
     ("TikZ", "for LaTeX", Some("tikz")),
-    ("DOT", "a graph, for Graphviz", Some("dot")),
+    ("DOT", "the graph, for Graphviz", Some("dot")),
     ("More options…", "view, range, style, frames", None),
 ];
 
@@ -35,13 +36,20 @@ pub fn export_menu(app: App) -> AnyView {
     let items = Callback::new(move |()| {
         let mut items = Vec::new();
         if app.session.replay().is_some() && !app.session.is_stale() {
-            for (heading, entries) in
-                [("This view and step", &FIGURES[..]), ("The whole run", &DATA)]
-            {
+            let (tab, (_, figure)) = (app.tab.get(), app.figure());
+            let entry = |&(title, detail, format): &Entry| {
+                let is_another = format == Some("dot") && figure == Tab::Timeline.title();
+                let detail = if is_another { "Interference, for Graphviz" } else { detail };
+                choice(item(title, detail), move || app.export(format))
+            };
+            if tab != Tab::Edit && tab.title() != figure {
+                let words = format!("{} has no figure of its own.", tab.title());
+                items.push(view! { <p class="muted">{words}</p> }.into_any());
+            }
+            let heading = format!("{figure} at step {}", app.player.step());
+            for (heading, entries) in [(heading, &FIGURES[..]), ("The whole run".into(), &DATA)] {
                 items.push(view! { <h3>{heading}</h3> }.into_any());
-                items.extend(entries.iter().map(|&(title, detail, format)| {
-                    choice(item(title, detail), move || app.export(format))
-                }));
+                items.extend(entries.iter().map(entry));
             }
         }
         items.push(choice(item("Program", "the text in the editor"), move || {

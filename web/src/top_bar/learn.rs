@@ -27,5 +27,5 @@ fn invitation(app: App) -> AnyView {
         inline: false,
         current: app.library.program.read().is_exercise,
     };
-    choice(item, move || app.set_exercise(true))
+    choice(item, move || app.ask_for_answer())
 }

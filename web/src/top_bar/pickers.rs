@@ -6,7 +6,7 @@ use regscope_ir::Module;
 use regscope_trace::count;
 
 use crate::app::App;
-use crate::state::{EXAMPLES, Program};
+use crate::state::{EXAMPLES, Example, Program};
 use crate::widgets::icons::Icon;
 use crate::widgets::menu::{Choice, choice, menu};
 
@@ -17,14 +17,7 @@ pub fn programs(app: App) -> AnyView {
     let label =
         view! { <span class="clipped">{move || app.library.program.read().title.clone()}</span> };
     let items = Callback::new(move |()| {
-        let current = app.library.key.get();
-        let examples = EXAMPLES.iter().map(|example| {
-            let (title, detail) = (example.title.clone(), example.idea.clone());
-            let current = example.file == current;
-            choice(Choice { title, detail, inline: false, current }, move || {
-                app.open(&example.file)
-            })
-        });
+        let examples: Vec<_> = EXAMPLES.iter().map(|it| example(app, it)).collect();
         let drafts =
             app.library.drafts().into_iter().map(|(key, program)| draft(app, key, program));
         let blank = Choice { title: "New program".into(), ..Choice::default() };
@@ -33,11 +26,21 @@ pub fn programs(app: App) -> AnyView {
             <ul>{drafts.collect_view()}</ul>
             {choice(blank, move || app.open_blank())}
             <h3>"Examples"</h3>
-            {examples.collect_view()}
+            <ul>{examples}</ul>
         }
         .into_any()
     });
     menu("programs", "Programs and examples", label.into_any(), items)
+}
+
+fn example(app: App, example: &'static Example) -> AnyView {
+    let (title, detail) = (example.title.clone(), example.idea.clone());
+    let item =
+        Choice { title, detail, inline: false, current: example.file == app.library.key.get() };
+    let reset = example.is_worked_on().then(|| {
+        Icon::Again.button("Forget your choices and arguments", || true, move || app.reset(example))
+    });
+    view! { <li>{choice(item, move || app.open(&example.file))} {reset}</li> }.into_any()
 }
 
 fn draft(app: App, key: String, program: Program) -> AnyView {
@@ -54,9 +57,20 @@ fn draft(app: App, key: String, program: Program) -> AnyView {
             app.library.delete(&doomed);
         }
     };
+    let (renamed, title) = (key.clone(), program.title.clone());
+    let rename = move || {
+        let typed = window().prompt_with_message_and_default("Name of the program", &title);
+        if let Some(title) = typed.ok().flatten().filter(|it| !it.trim().is_empty()) {
+            app.library.rename(&renamed, title.trim().into());
+        }
+    };
     let item = Choice { title: program.title, detail, inline: true, current };
     view! {
-        <li>{choice(item, move || app.open(&key))} {Icon::Delete.button("Delete", || true, delete)}</li>
+        <li>
+            {choice(item, move || app.open(&key))}
+            {Icon::Rename.button("Rename", || true, rename)}
+            {Icon::Delete.button("Delete", || true, delete)}
+        </li>
     }
     .into_any()
 }
@@ -67,7 +81,9 @@ pub fn functions(app: App) -> AnyView {
         app.session.unit.get().is_some_and(|unit| entries(&unit.module).nth(1).is_some())
     });
     let picker = move || {
-        let label = view! { <code class="clipped">{move || app.session.function.get()}</code> };
+        let name = move || Some(app.session.function.get()).filter(|name| !name.is_empty());
+        let label =
+            view! { <code class="clipped">{move || name().unwrap_or("none".into())}</code> };
         menu(
             "functions setting",
             "Function",
@@ -85,6 +101,9 @@ fn entries(module: &Module) -> impl Iterator<Item = (&str, Option<usize>)> {
 }
 
 fn search(app: App) -> AnyView {
+    if app.session.current_unit().is_none() && app.session.problem.read().is_some() {
+        return view! { <p class="muted">"Mend the error in the text first."</p> }.into_any();
+    }
     let query = RwSignal::new(String::new());
     let input = NodeRef::<html::Input>::new();
     Effect::new(move |_| input.get().map(|input| input.focus()));
@@ -97,7 +116,9 @@ fn search(app: App) -> AnyView {
             let current = title == *app.session.function.read();
             let detail = size.map_or("not supported".into(), |size| count(size, "instruction"));
             choice(Choice { title, detail, inline: true, current }, move || {
-                app.configure(|program| program.function = Some(name.clone()));
+                if !current {
+                    app.configure(|program| program.function = Some(name.clone()));
+                }
             })
         };
         let listed: Vec<_> = found.by_ref().take(MOST_LISTED).map(item).collect();

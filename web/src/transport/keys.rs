@@ -70,7 +70,7 @@ const BINDINGS: &[Binding] = &[
     Binding {
         keys: ["1", "2", "3", "4", "5", "6", "7", "8", "9", "0"].split_at(Tab::ALL.len()).0,
         meaning: "Change view",
-        act: |app, key| app.tab.set(Tab::ALL[key]),
+        act: |app, key| app.tabs().get(key).into_iter().for_each(|&tab| app.tab.set(tab)),
     },
     Binding { keys: &["t"], meaning: "Light or dark theme", act: |app, _| app.room.toggle_theme() },
     Binding { keys: &["l"], meaning: "Large type", act: |app, _| app.room.toggle_large_type() },

@@ -44,7 +44,8 @@ pub fn transport(app: App) -> AnyView {
             || true,
             move || app.open_in_full_page(),
         );
-        view! { <div class="control group">{open}</div> }
+        let again = Icon::Again.button("Start again", || true, move || app.reopen_link());
+        view! { <div class="control group">{again} {open}</div> }
     });
     view! { <footer class="transport">{controls} {keys::keys(app)} {way_out}</footer> }.into_any()
 }

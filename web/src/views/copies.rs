@@ -6,6 +6,7 @@ use regscope_trace::{Method, Playground};
 
 use crate::app::App;
 use crate::state::{Copies, SAMPLES};
+use crate::widgets::icons::Icon;
 use crate::widgets::viewport::Viewport;
 use crate::widgets::words::{button, heading, paragraph};
 use crate::widgets::{copy, pointer};
@@ -18,7 +19,7 @@ pub fn view(app: App) -> AnyView {
     let sample = move |title: &'static str, text: String| {
         button("pick", title.into_any(), Box::new(move || copies.show(text.clone())))
     };
-    let own = move || copies.own.get().filter(|own| *own != *copies.text.read());
+    let own = move || copies.own().into_iter().rev().map(|set| own_set(copies, set)).collect_view();
     let methods = move || {
         let playground = copies.playground.get()?;
         Some(Method::ALL.map(|method| method_view(copies, &playground, method)))
@@ -32,17 +33,34 @@ pub fn view(app: App) -> AnyView {
                         <h3>"Moves to make at once"</h3>
                         <textarea rows="6" spellcheck="false" autocapitalize="off" prop:value=move || copies.text.get() on:input=on_input />
                     </label>
-                    <div role="alert">{problem} {move || copies.is_unsaved.get().then(|| paragraph("verdict wrong", UNSAVED.into()))}</div>
+                    <div role="alert">{problem} {move || copies.is_at_risk().then(|| paragraph("verdict wrong", UNSAVED.into()))}</div>
                     <p class="muted">"One to a line, as r0 = r1 or r1 -> r0. Names such as s0 are stack slots, and numbers are constants."</p>
                     <div class="answers">
                         {SAMPLES.map(|(title, text)| sample(title, text.into()))}
-                        {move || own().map(|text| sample("Your own", text))}
-                        {move || copies.displaced.get().map(|text| sample("From another tab", text))}
                     </div>
+                    <ul class="own-moves">{own}</ul>
                 </div>
                 <div class="methods" class:outdated=move || copies.problem.read().is_some()>{methods}</div>
             </div>
         </div>
+    }
+    .into_any()
+}
+
+fn own_set(copies: Copies, (key, text): (String, String)) -> AnyView {
+    let (is_shown, brief) = (text == *copies.text.read(), text.trim().replace('\n', "; "));
+    let delete = move || {
+        if window().confirm_with_message("Delete these moves from this browser?") == Ok(true) {
+            copies.delete(&key);
+        }
+    };
+    view! {
+        <li>
+            <button class="pick" aria-pressed=is_shown.to_string() on:click=move |_| copies.show(text.clone())>
+                <span>"Your own"</span>" "<small class="clipped">{brief}</small>
+            </button>
+            {Icon::Delete.button("Delete these moves", || true, delete)}
+        </li>
     }
     .into_any()
 }

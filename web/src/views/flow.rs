@@ -17,7 +17,13 @@ const LIFE_SIZE: usize = 3;
 
 pub fn flow(app: App) -> AnyView {
     let scroller = NodeRef::<html::Div>::new();
-    let level = RwSignal::new(LIFE_SIZE);
+    let level = Memo::new(move |_| {
+        LIFE_SIZE.saturating_add_signed(app.looks.read().zoom.into()).min(ZOOMS.len() - 1)
+    });
+    let zoom_by = move |more: i8| {
+        let zoom = level.get() as i8 - LIFE_SIZE as i8 + more;
+        app.looks.write().zoom = zoom;
+    };
     let zoom = move || ZOOMS[level.get()];
     let focus = Memo::new(move |_| app.player.with_state(Flow::focus).flatten());
     // A large function is laid out again only when the current block leaves the part shown.
@@ -66,8 +72,8 @@ pub fn flow(app: App) -> AnyView {
             style=("--zoom", move || format!("{}%", (100.0 * zoom()).round() as u32))
         />
         <div class="control group zoom">
-            {Icon::Minus.button("Zoom out", can_shrink, move || level.update(|l| *l = l.saturating_sub(1)))}
-            {Icon::Plus.button("Zoom in", can_grow, move || level.update(|l| *l = (*l + 1).min(ZOOMS.len() - 1)))}
+            {Icon::Minus.button("Zoom out", can_shrink, move || zoom_by(-1))}
+            {Icon::Plus.button("Zoom in", can_grow, move || zoom_by(1))}
         </div>
         <p class="status roomy">
             <span>"Each block lies between what is live into it and out of it. A number counts the moves on an edge."</span>

@@ -40,21 +40,21 @@ pub fn interference(app: App) -> AnyView {
     let (canvas, scroller) = (NodeRef::<html::Div>::new(), NodeRef::<html::Div>::new());
     let room = Viewport::of(canvas);
     let size = Memo::new(move |_| Rect { x: 0.0, y: 0.0, ..room.area.get() });
-    // A selection lasts for the step at which it was made.
-    let moment = move || (app.session.edition(), app.player.step());
-    let selected = RwSignal::new((None, (0, 0)));
     let building = build_graph(app);
     let drawn = Memo::new(move |_| {
         if app.session.replay().is_some_and(|replay| replay.lacks_graph()) {
             building.progress();
             return Drawn { status: BUILDING.to_string().into(), ..Drawn::default() };
         }
-        let (edge, made_at) = selected.get();
-        let edge = edge.filter(|_| made_at == moment());
+        // A selection lasts for the step at which it was made.
+        let selected = app.looks.read().edge.filter(|&(step, _)| step == app.player.step());
+        let edge = selected.map(|(_, edge)| edge);
         app.player.with_state(|state| draw(state, edge, size.get())).unwrap_or_default()
     });
-    let select =
-        move |event: ev::MouseEvent| selected.set((pointer::number(&event, "data-edge"), moment()));
+    let select = move |event: ev::MouseEvent| {
+        let edge = pointer::number(&event, "data-edge").map(|edge| (app.player.step(), edge));
+        app.looks.write().edge = edge;
+    };
     let listing = Memo::new(move |_| {
         app.player.with_state(|state| lines(state, drawn.read().row)).unwrap_or_default()
     });

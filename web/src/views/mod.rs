@@ -14,7 +14,6 @@ mod run;
 mod timeline;
 
 use leptos::prelude::*;
-use regscope_trace::Target;
 
 pub use editor::editor;
 pub use fetched::{Pane, is_fetching, pane};
@@ -26,10 +25,7 @@ use crate::widgets::words::text;
 pub fn tabs(app: App) -> AnyView {
     let button = |tab: Tab| {
         let selected = move || (app.tab.get() == tab).to_string();
-        let is_moot = move || {
-            let target = app.library.program.read().options.target;
-            tab == Tab::Assembly && target != Target::X86_64 && app.tab.get() != tab
-        };
+        let is_moot = move || !app.tabs().contains(&tab);
         view! {
             <button role="tab" hidden=is_moot aria-selected=selected on:click=move |_| app.tab.set(tab)>
                 {tab.title()}

@@ -22,7 +22,9 @@ pub fn view(app: App) -> AnyView {
     let runner = app.runner;
     Effect::new(move |_| {
         let replay = app.session.replay()?;
-        untrack(|| runner.load(replay, app.session.unit.get()));
+        let inputs = app.library.program.read_untracked().inputs.clone();
+        let typed = inputs.run_arguments.get(&replay.trace().listing.name).cloned();
+        untrack(|| runner.load(replay, app.session.unit.get(), typed));
         Some(())
     });
     on_cleanup(move || runner.cancel());
@@ -49,8 +51,12 @@ pub fn view(app: App) -> AnyView {
         }
     };
     let on_input = move |event| {
-        runner.arguments.set(event_target_value(&event));
-        runner.restart();
+        let (Some(replay), typed) = (app.session.replay(), event_target_value(&event)) else {
+            return;
+        };
+        let function = replay.trace().listing.name.clone();
+        app.library.change_inputs(|it| _ = it.run_arguments.insert(function, typed.clone()));
+        runner.restart(typed);
     };
     let is_needless = move || runner.arguments.read().is_empty() && label() == "No arguments";
     view! {

@@ -16,6 +16,7 @@ pub enum Icon {
     Open,
     Download,
     Delete,
+    Rename,
     Close,
     Link,
     Outwards,
@@ -39,6 +40,7 @@ impl Icon {
             Icon::Open => "M2 3.5h4l1.5 2H14v7.5H2z",
             Icon::Download => "M8 2.5V10M5 7l3 3 3-3M3 13.5h10",
             Icon::Delete => "M3 4.5h10M6.5 2.5h3M4.5 4.5l.5 9h6l.5-9",
+            Icon::Rename => "m3 13 .5-3L11 2.5 13.5 5 6 12.5zM9.5 4 12 6.5",
             Icon::Close => "m4 4 8 8m0-8-8 8",
             Icon::Link => {
                 "m6 10 4-4M7 4l1-1a3.5 3.5 0 0 1 5 5l-1 1M9 12l-1 1a3.5 3.5 0 0 1-5-5l1-1"

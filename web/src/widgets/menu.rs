@@ -31,6 +31,9 @@ pub fn menu(
         if crate::widgets::pointer::closest(&event, ".choice, .backdrop").is_some() {
             // Only a keyboard needs the focus back.
             if event.detail() == 0 { close() } else { open.set(false) }
+        } else if crate::widgets::pointer::closest(&event, "li > button").is_some() {
+            // Its row may be drawn anew, and Escape must still reach the menu.
+            button.get_untracked().map(|button| button.focus());
         }
     };
     let popup = move || {

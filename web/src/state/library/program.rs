@@ -1,5 +1,6 @@
 //! A program as the student has it: its text, its options, and their own allocation.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use regscope_formats::{Language, unify_line_ends};
@@ -23,6 +24,20 @@ pub struct Program {
     pub is_exercise: bool,
     /// The student's own allocation, as they typed it.
     pub answer: String,
+    /// Whether someone else set it as an exercise, in a link or a lesson.
+    pub is_given: bool,
+    pub inputs: Inputs,
+}
+
+/// What was typed or chosen for a program in Run and Compare. Anything missing is the usual.
+#[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Inputs {
+    /// By the name of the function.
+    pub run_arguments: BTreeMap<String, String>,
+    pub compare_arguments: Option<String>,
+    /// The options of Compare's right side.
+    pub rival: Option<Options>,
 }
 
 fn shared<'a, D: Deserializer<'a>>(from: D) -> Result<Arc<String>, D::Error> {
@@ -34,9 +49,41 @@ impl Program {
         (&self.text, &self.answer)
     }
 
+    pub(super) fn is_blank(&self) -> bool {
+        self.text.trim().is_empty() && self.answer.trim().is_empty()
+    }
+
+    /// Whether an answer to the one is an answer to the other.
+    pub(super) fn asks_the_same(&self, other: &Program) -> bool {
+        (&self.text, &self.function) == (&other.text, &other.function)
+            && self.options.without_choices() == other.options.without_choices()
+    }
+
+    /// Makes on `stored` the changes that led from `seen` to this. Gives nothing if that would
+    /// replace what another tab has typed since.
+    pub(super) fn merged(&self, seen: &Program, stored: &Program) -> Option<Program> {
+        // Options and choices mean something only with their text, so those stay together.
+        let body = |it: &Program| Program {
+            title: String::new(),
+            inputs: Inputs::default(),
+            ..it.clone()
+        };
+        let newer = |is_changed: bool| if is_changed { self } else { stored };
+        let is_changed = body(self) != body(seen);
+        (!is_changed || stored.typed() == seen.typed()).then(|| Program {
+            title: newer(self.title != seen.title).title.clone(),
+            inputs: newer(self.inputs != seen.inputs).inputs.clone(),
+            ..newer(is_changed).clone()
+        })
+    }
+
     pub(super) fn with_plain_line_ends(self) -> Program {
         let text = unify_line_ends(Arc::unwrap_or_clone(self.text).into()).into_owned();
         Program { text: text.into(), ..self }
+    }
+
+    pub(super) fn json(&self) -> String {
+        serde_json::to_string(self).expect("a program is plain data")
     }
 
     pub fn download(&self) {

@@ -1,5 +1,8 @@
 //! The browser's local storage, which may be full or switched off.
 
+/// No browser takes more than this, and finding that out the long way stalls the page.
+pub const MOST_BYTES: usize = 5 << 20;
+
 fn storage() -> Option<web_sys::Storage> {
     leptos::prelude::window().local_storage().ok()?
 }
@@ -20,4 +23,9 @@ pub fn remove(key: &str) {
 pub fn keys() -> Vec<String> {
     let Some(storage) = storage() else { return Vec::new() };
     (0..storage.length().unwrap_or(0)).filter_map(|index| storage.key(index).ok()?).collect()
+}
+
+/// Such keys sort by age, and two tabs do not make the same one.
+pub fn new_key(prefix: &str) -> String {
+    format!("{prefix}{}.{}", js_sys::Date::now() as u64, (js_sys::Math::random() * 1e9) as u32)
 }

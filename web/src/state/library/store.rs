@@ -10,8 +10,6 @@ use regscope_core::Arrange;
 pub const DRAFT: &str = "regscope.draft.";
 /// Holds the key of what was opened last.
 pub const CURRENT: &str = "regscope.current";
-/// No browser takes more than this, and finding that out the long way stalls the page.
-const MOST_BYTES: usize = 5 << 20;
 
 #[wasm_bindgen(module = "/scripts/room.js")]
 extern "C" {
@@ -35,8 +33,7 @@ impl Store {
     pub fn set(&mut self, key: &str, draft: &Program) {
         let is_noted = self.refused.iter().any(|it| it.0 == key && it.1.typed() == draft.typed());
         self.refused.retain(|(other, _)| other != key);
-        let json = || serde_json::to_string(draft).expect("a program is plain data");
-        if draft.text.len() <= MOST_BYTES && storage::write(key, &json()) {
+        if draft.text.len() <= storage::MOST_BYTES && storage::write(key, &draft.json()) {
             return self.forget_refused(key);
         }
         if !is_noted {

@@ -6,6 +6,7 @@ use regscope_render::comparison_chart::{self, Comparison};
 use regscope_trace::{Options, count};
 
 use super::sweep::{Sample, Sweep, register_counts};
+use crate::app::App;
 use crate::style::theme;
 
 const CHART_SIZE: (u32, u32) = (270, 150);
@@ -18,9 +19,9 @@ const SOURCES: [Source; 2] = [
 /// These have their charts even if no allocator inserts any.
 const USUAL: [EditKind; 3] = [EditKind::Spill, EditKind::Reload, EditKind::Move];
 
-pub fn charts(sweep: Sweep, options: Signal<Options>) -> AnyView {
+pub fn charts(app: App, sweep: Sweep, options: Signal<Options>) -> AnyView {
     // Colour alone does not tell the lines apart: the one that is pointed at is drawn heavier.
-    let pointed = RwSignal::new(None);
+    let pointed = Memo::new(move |_| app.looks.read().charted);
     let marked = move || pointed.get().unwrap_or_else(|| options.read().allocator) as usize;
     let key = |allocator: Algorithm| {
         let colour = theme().colour(comparison_chart::paint(allocator as usize)).to_string();
@@ -28,8 +29,8 @@ pub fn charts(sweep: Sweep, options: Signal<Options>) -> AnyView {
             <button
                 style:color=colour
                 aria-pressed=move || (marked() == allocator as usize).to_string()
-                on:pointerenter=move |_| pointed.set(Some(allocator))
-                on:click=move |_| pointed.set(Some(allocator))
+                on:pointerenter=move |_| app.looks.write().charted = Some(allocator)
+                on:click=move |_| app.looks.write().charted = Some(allocator)
             >
                 {allocator.title()}
             </button>
@@ -51,6 +52,9 @@ pub fn charts(sweep: Sweep, options: Signal<Options>) -> AnyView {
         let choices = Some(options.read().choices.len()).filter(|&choices| choices > 0)?;
         Some(view! { <span class="ring">"With your "{count(choices, "choice")}</span> })
     };
+    let on_input = move |event| {
+        app.library.change_inputs(|it| it.compare_arguments = Some(event_target_value(&event)));
+    };
     view! {
         <section class="sweep">
             <div class="controls">
@@ -60,7 +64,7 @@ pub fn charts(sweep: Sweep, options: Signal<Options>) -> AnyView {
                     <input
                         class="control"
                         prop:value=move || sweep.arguments.get()
-                        on:input=move |event| sweep.arguments.set(event_target_value(&event))
+                        on:input=on_input
                     />
                 </label>
                 <span class="muted" role="status">{move || sweep.status()}</span>

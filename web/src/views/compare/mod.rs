@@ -14,25 +14,31 @@ use side::side;
 use sweep::Sweep;
 
 pub fn compare(app: App) -> AnyView {
-    let own = app.setup();
+    // After practice the run on show has the student's answers as choices, and the program has not.
+    let shown = Memo::new(move |_| {
+        let practised = app.course.practice.read().as_ref().and(app.session.replay());
+        practised.map_or_else(
+            || app.library.program.read().options.clone(),
+            |it| it.trace().options.clone(),
+        )
+    });
+    let own = Setup { options: shown.into(), ..app.setup() };
+    let rival = Memo::new(move |_| {
+        let own = shown.read().without_choices();
+        let allocator =
+            if own.allocator.colours() { Algorithm::LinearScan } else { Algorithm::Iterated };
+        app.library.program.read().inputs.rival.clone().unwrap_or(Options { allocator, ..own })
+    });
     let rival = Setup {
-        options: Signal::derive(move || {
-            let own = own.options.read().without_choices();
-            let allocator =
-                if own.allocator.colours() { Algorithm::LinearScan } else { Algorithm::Iterated };
-            app.rival
-                .get()
-                .filter(|rival| rival.target == own.target)
-                .unwrap_or(Options { allocator, ..own })
-        }),
-        set: Callback::new(move |options| app.rival.set(Some(options))),
+        options: rival.into(),
+        set: Callback::new(move |options| app.library.change_inputs(|it| it.rival = Some(options))),
     };
     let sweep = Sweep::start(app, own.options);
     view! {
         <div class="compare scroller picture" tabindex="0">
             {side(app, own, sweep)}
             {side(app, rival, sweep)}
-            {charts::charts(sweep, own.options)}
+            {charts::charts(app, sweep, own.options)}
         </div>
     }
     .into_any()

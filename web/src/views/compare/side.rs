@@ -33,7 +33,11 @@ pub fn side(app: App, setup: Setup, sweep: Sweep) -> AnyView {
     Effect::new(move |_| {
         let (options, profile) = (setup.options.get(), sweep.profile.get());
         let mut job = work.begin(ALLOCATING);
-        let Some(subject) = subject(app) else { return outcome.set(Some(Err(NO_PROGRAM.into()))) };
+        let Some(subject) = subject(app) else {
+            let why =
+                app.session.problem.get().map_or(NO_PROGRAM.into(), |problem| problem.message);
+            return outcome.set(Some(Err(why)));
+        };
         outcome.set(None);
         spawn_local(async move {
             match allocate(&subject, &options, profile, &mut job).await {

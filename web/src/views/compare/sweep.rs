@@ -54,9 +54,10 @@ impl Sample {
     }
 }
 
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy)]
 pub struct Sweep {
-    pub arguments: RwSignal<String>,
+    /// For the function at which the program begins.
+    pub arguments: Memo<String>,
     pub profile: RwSignal<Option<Profile>>,
     pub samples: RwSignal<Vec<Sample>>,
     /// Why nothing was executed.
@@ -73,14 +74,19 @@ pub fn register_counts(options: &Options) -> RangeInclusive<u8> {
 
 impl Sweep {
     pub fn start(app: App, options: Signal<Options>) -> Sweep {
-        let sweep = Sweep::default();
-        let usual = Memo::new(move |_| {
+        let usual = move || {
             let unit = app.session.unit.get()?;
-            Some(unit.module.functions[unit.function(None).ok()?].params.len())
-        });
-        Effect::new(move |_| {
-            sweep.arguments.set(vec![USUAL_ARGUMENT; usual.get().unwrap_or(0)].join(" "))
-        });
+            let count = unit.module.functions[unit.function(None).ok()?].params.len();
+            Some(vec![USUAL_ARGUMENT; count].join(" "))
+        };
+        let typed = move || app.library.program.read().inputs.compare_arguments.clone();
+        let sweep = Sweep {
+            arguments: Memo::new(move |_| typed().or_else(usual).unwrap_or_default()),
+            profile: RwSignal::default(),
+            samples: RwSignal::default(),
+            trouble: RwSignal::default(),
+            work: Work::default(),
+        };
         Effect::new(move |_| {
             let (options, arguments) = (options.get(), sweep.arguments.get());
             let mut job = sweep.work.begin(RUNNING);

@@ -44,7 +44,11 @@ impl Setup {
             };
             let item =
                 Choice { title: title.into(), detail: detail.into(), inline: false, current };
-            choice(item, move || self.change(choose))
+            choice(item, move || {
+                if !current {
+                    self.change(choose)
+                }
+            })
         };
         (0..MACHINES.len()).map(item).collect()
     }
