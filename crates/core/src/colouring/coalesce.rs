@@ -89,19 +89,20 @@ impl Colouring {
     }
 
     /// Safe if each neighbour is insignificant, or interferes with the register already.
-    fn george(&self, reg: Reg, node: Node) -> Verdict {
+    fn george(&mut self, reg: Reg, node: Node) -> Verdict {
+        self.graph.count_walk(node);
         let graph = &self.graph;
         if node.reg().is_some() || !(graph[node].colours - graph[node].registers).contains(reg) {
             return Verdict::Constrained;
         }
-        let objects = |&t: &Node| graph[t].is_significant() && !graph[t].registers.contains(reg);
-        Verdict::George { obstacle: graph.adjacent(node).find(objects) }
+        let objects = |&t: &Node| !graph[t].registers.contains(reg);
+        Verdict::George { obstacle: graph.significant(node).find(objects) }
     }
 
     /// Safe if the merged node would have fewer than K neighbours of significant degree.
     fn briggs(&mut self, one: Node, other: Node) -> Verdict {
-        self.graph.mark_neighbours(other);
-        if self.graph.is_marked(one) {
+        self.graph.examine(other);
+        if self.graph.is_adjacent(other, one) {
             return Verdict::Constrained;
         }
         let graph = &self.graph;
@@ -109,13 +110,13 @@ impl Colouring {
         let registers = (graph[one].registers | graph[other].registers) & graph[one].colours;
         let mut significant: Vec<_> = registers.iter().map(Node::of_reg).collect();
         // A neighbour of both loses one edge in the merge.
-        let stays = |&t: &Node| (graph[t].degree - u32::from(graph.is_marked(t))) as usize >= k;
-        significant.extend(graph.adjacent(one).filter(stays).take(k - significant.len()));
+        let stays = |&t: &Node| graph[t].degree as usize > k || !graph.is_adjacent(other, t);
+        significant.extend(graph.significant(one).filter(stays).take(k - significant.len()));
 
-        self.graph.mark_neighbours(one);
+        self.graph.examine(one);
         let graph = &self.graph;
-        let is_new = |&t: &Node| !graph.is_marked(t) && graph[t].is_significant();
-        significant.extend(graph.adjacent(other).filter(is_new).take(k - significant.len()));
+        let is_new = |&t: &Node| !graph.is_adjacent(one, t);
+        significant.extend(graph.significant(other).filter(is_new).take(k - significant.len()));
         Verdict::Briggs { is_safe: significant.len() < k, significant }
     }
 
@@ -126,32 +127,37 @@ impl Colouring {
         self.graph[gone].alias = Some(kept);
 
         let vertex = &mut self.graph[kept];
+        let was_significant = vertex.is_significant();
         vertex.members.extend(absorbed.members.iter().chain([&gone]));
         vertex.moves.extend(&absorbed.moves);
         vertex.cost = [vertex.cost, absorbed.cost].into_iter().flatten().reduce(|a, b| a + b);
         vertex.degree += ((absorbed.registers - vertex.registers) & vertex.colours).len() as u32;
         vertex.registers |= absorbed.registers;
 
-        self.graph.mark_neighbours(kept);
+        self.graph.examine(kept);
         for &neighbour in &absorbed.neighbours {
+            self.graph.reindex(neighbour, gone);
             if self.graph[neighbour].is_present && !self.inherit_edge(kept, neighbour) {
                 self.decrement_degree(neighbour);
             }
+        }
+        if self.graph[kept].is_significant() != was_significant {
+            self.graph.announce_significance(kept);
         }
         self.rank(gone);
         self.rank(kept);
     }
 
-    /// Joins `neighbour` to `kept`, whose neighbours are marked. Gives `false` if it was already.
+    /// Joins `neighbour` to `kept`, which is being examined. Gives `false` if it was already.
     fn inherit_edge(&mut self, kept: Node, neighbour: Node) -> bool {
         let graph = &mut self.graph;
         match kept.reg() {
             Some(reg) if graph[neighbour].registers.contains(reg) => return false,
             Some(reg) => graph[neighbour].registers.insert(reg),
-            None if graph.is_marked(neighbour) => return false,
+            None if graph.is_adjacent(kept, neighbour) => return false,
             None => {
-                graph[neighbour].neighbours.push(kept);
-                graph[kept].neighbours.push(neighbour);
+                graph.add_neighbour(neighbour, kept);
+                graph.add_neighbour(kept, neighbour);
                 graph[kept].degree += 1;
             }
         }

@@ -4,6 +4,7 @@
 //! left the graph, because select must still see its colour.
 
 use super::GraphMove;
+use super::neighbours::Index;
 use crate::{Id, IndexVec, MoveId, Node, RegSet};
 
 #[derive(Clone, Debug, Default)]
@@ -26,6 +27,9 @@ pub(super) struct Vertex {
     pub alias: Option<Node>,
     /// The other nodes that were merged into it.
     pub members: Vec<Node>,
+    /// How often coalescing has gone through `neighbours`, and what then spares it the trouble.
+    pub walks: u32,
+    pub index: Option<Box<Index>>,
     mark: u32,
 }
 
@@ -51,11 +55,6 @@ impl Graph {
 
     pub fn contains(&self, node: Node) -> bool {
         self.vertices.get(node.index()).is_some_and(|vertex| vertex.is_present)
-    }
-
-    /// The neighbours that are still in the graph, apart from registers.
-    pub fn adjacent(&self, node: Node) -> impl Iterator<Item = Node> {
-        self[node].neighbours.iter().copied().filter(|&other| self[other].is_present)
     }
 
     /// The node that `node` is now part of. The smaller always joins the larger, so the way is short.

@@ -8,6 +8,7 @@ mod build;
 mod coalesce;
 mod graph;
 mod greedy;
+mod neighbours;
 mod ranking;
 mod select;
 mod simplify;

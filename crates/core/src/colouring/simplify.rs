@@ -92,6 +92,7 @@ impl Colouring {
         for index in 0..self.graph[node].neighbours.len() {
             let neighbour = self.graph[node].neighbours[index];
             if self.graph[neighbour].is_present {
+                self.graph.reindex(neighbour, node);
                 self.decrement_degree(neighbour);
             }
         }
@@ -101,6 +102,7 @@ impl Colouring {
         let was_significant = self.graph[node].is_significant();
         self.graph[node].degree -= 1;
         if was_significant && !self.graph[node].is_significant() {
+            self.graph.announce_significance(node);
             for nearby in self.graph.adjacent(node).chain([node]) {
                 self.moves.enable(nearby, &self.graph);
             }
