@@ -129,9 +129,11 @@ impl Local {
 
     /// The registers of the inputs that the instruction must read from one at `pos`.
     pub(super) fn inputs(&self, facts: Facts, pos: Pos) -> RegSet {
+        if pos != self.inst.reads() {
+            return RegSet::EMPTY;
+        }
         let operands = facts.function.operands(self.inst).iter();
         let inputs = operands.filter(|op| !op.is_def() && op.constraint == Constraint::Reg);
-        let inputs = inputs.filter(|_| pos == self.inst.reads());
         inputs.filter_map(|input| self.file.register_of(input.value)).collect()
     }
 
@@ -161,7 +163,10 @@ impl Local {
             mention.constraint.fixed().or(copy.and_then(|to| function.values()[to].pinned()))
                 == Some(reg)
         };
-        let tied = function.operands(self.inst).iter().find(|op| op.constraint == Constraint::Tied);
+        // Only an early result has a tie, so a long list of parameters is not searched for one.
+        let operands =
+            Some(function.operands(self.inst)).filter(|all| all[0].access == Access::EarlyDef);
+        let tied = operands.into_iter().flatten().find(|op| op.constraint == Constraint::Tied);
         let just_left = |input: &&Operand| {
             self.file.released_at[reg] == ahead.start || self.is_pinned[input.value]
         };

@@ -44,7 +44,7 @@ pub(super) fn meet_demands(
                 add(
                     inst,
                     value,
-                    arrived_in(function, placement, value, inst).unwrap_or(own),
+                    arrived_in(facts, placement, value, inst).unwrap_or(own),
                     demanded,
                 );
             } else {
@@ -65,13 +65,21 @@ pub(super) fn meet_demands(
 
 /// The demanded place in which the instruction before `inst` has left `value`, if it has.
 pub(super) fn arrived_in(
-    function: &Function,
+    Facts { function, mentions, .. }: Facts,
     placement: &Placement,
     value: Value,
     inst: Inst,
 ) -> Option<Loc> {
-    let mut results = function.operands(Inst(inst.0 - 1)).iter().take_while(|op| op.is_def());
-    match results.find(|result| result.value == value)?.constraint {
+    let previous = Inst(inst.0 - 1);
+    let constraint = if previous == function.label(Function::ENTRY) {
+        // The parameters may be too many to search, but each is its value's first mention.
+        let first = mentions.uses(value).first();
+        first.filter(|first| first.pos.inst() == previous)?.constraint
+    } else {
+        let mut results = function.operands(previous).iter().take_while(|op| op.is_def());
+        results.find(|result| result.value == value)?.constraint
+    };
+    match constraint {
         Constraint::Fixed(reg) => Some(Loc::Reg(reg)),
         Constraint::Stack => Some(placement.home(value)),
         _ => None,

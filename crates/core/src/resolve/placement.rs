@@ -5,6 +5,9 @@ use crate::index::Span;
 use crate::sort::Arrange;
 use crate::{IndexVec, Loc, Piece, Pieces, Place, Pos, Value};
 
+/// An instruction with more operands than this is not searched once for each of them.
+const FEW_OPERANDS: usize = 16;
+
 #[derive(Clone, Copy, Debug)]
 struct Entry {
     /// Where its first piece is, which for most values is all there is to know.
@@ -86,6 +89,7 @@ impl Placement {
         for (place, operand) in places.iter_mut().zip(function.all_operands()) {
             *place = self.entries[operand.value].first;
         }
+        let mut wide = Vec::new();
         for &value in &self.split {
             let mut parts = self.parts(value);
             for mention in mentions.uses_from(value, parts[0].span.end) {
@@ -93,13 +97,26 @@ impl Placement {
                     parts = &parts[1..];
                 }
                 let inst = mention.pos.inst();
+                let operands = function.operands(inst);
+                if operands.len() > FEW_OPERANDS {
+                    wide.push(inst);
+                    continue;
+                }
                 for (operand, place) in
-                    function.operands(inst).iter().zip(&mut places[function.operand_range(inst)])
+                    operands.iter().zip(&mut places[function.operand_range(inst)])
                 {
                     if operand.value == value && operand.position(inst) == mention.pos {
                         *place = self.resolve(value, parts[0].place);
                     }
                 }
+            }
+        }
+        wide.arrange();
+        wide.dedup();
+        for inst in wide {
+            let places = &mut places[function.operand_range(inst)];
+            for (operand, place) in function.operands(inst).iter().zip(places) {
+                *place = self.loc(operand.value, operand.position(inst));
             }
         }
     }

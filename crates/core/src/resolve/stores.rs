@@ -8,9 +8,7 @@
 use super::Placement;
 use crate::analysis::Facts;
 use crate::position::range_at;
-use crate::{
-    Block, Constraint, Decision, Function, IndexVec, Observer, Place, Point, Pos, Use, Value,
-};
+use crate::{Block, Constraint, Decision, Function, IndexVec, Observer, Place, Point, Pos, Value};
 use serde::{Deserialize, Serialize};
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -103,8 +101,9 @@ impl Stores {
         self.at_departures.clear();
         self.dirty_exits.clear();
         for def in facts.mentions.uses(value).iter().filter(|mention| mention.is_def()) {
+            // A stack parameter's home is where the caller put it, so it starts out clean.
             let is_dirty = placement.place(value, def.pos) != Place::Memory
-                && !arrives_on_stack(facts.function, value, def);
+                && def.constraint != Constraint::Stack;
             if is_dirty && self.follow_block(facts, placement, value, def.pos) {
                 self.after_definitions.push(Point::Before(def.pos.inst().next()));
             }
@@ -149,11 +148,4 @@ impl Stores {
             }
         }
     }
-}
-
-/// A stack parameter's home is where the caller put it, so it starts out clean.
-fn arrives_on_stack(function: &Function, value: Value, def: &Use) -> bool {
-    let is_parameter = def.pos.inst() == function.label(Function::ENTRY);
-    let mut parameters = function.operands(def.pos.inst()).iter();
-    is_parameter && parameters.any(|op| op.value == value && op.constraint == Constraint::Stack)
 }

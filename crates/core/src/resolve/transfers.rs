@@ -135,7 +135,7 @@ impl Transfers {
     #[inline]
     fn gather_inst(&mut self, facts: Facts, placement: &Placement, inst: Inst) {
         while let Some((_, value, to)) = self.scheduled.pop_if(|next| next.0 == inst) {
-            let from = arrived_in(facts.function, placement, value, inst)
+            let from = arrived_in(facts, placement, value, inst)
                 .unwrap_or_else(|| placement.loc(value, inst.before()));
             let to = to.map_or(placement.home(value), Loc::Reg);
             self.moves.extend(Move::needed(facts.function, value, from, to));
