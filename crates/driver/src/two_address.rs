@@ -27,10 +27,22 @@ impl Unit {
         observer: &mut impl Observer,
     ) -> Result<MachineCode<'_>, Diagnostic> {
         let mut code = self.lower(function, options)?;
+        code.rewrite_ties(options, observer)?;
+        Ok(code)
+    }
+}
+
+impl MachineCode<'_> {
+    /// Runs the two-address pass on a function that has just been lowered, if the machine has ties.
+    pub fn rewrite_ties(
+        &mut self,
+        options: &Options,
+        observer: &mut impl Observer,
+    ) -> Result<(), Diagnostic> {
         if !options.has_two_address_instructions() {
-            return Ok(code);
+            return Ok(());
         }
-        let Lowered { function, values, insts } = &mut code.lowered;
+        let Lowered { function, values, insts } = &mut self.lowered;
         let properties = |inst| match &insts[inst].0 {
             Kind::Op(op) => op.properties(),
             _ => Properties::default(),
@@ -38,7 +50,7 @@ impl Unit {
         let mut pass = TwoAddress::new(function, &properties, &options.switched_off);
         let steps = std::iter::from_fn(|| pass.step(observer).then_some(())).count();
         let rewritten = pass.finish().map_err(|error| {
-            Diagnostic::new(code.source.span, format!("the two-address pass has a bug: {error}"))
+            Diagnostic::new(self.source.span, format!("the two-address pass has a bug: {error}"))
         })?;
         for &(inst, _) in rewritten.sources.iter().filter(|source| source.1 == Form::Load) {
             let ty = values[function.operands(inst)[0].value].ty;
@@ -48,20 +60,10 @@ impl Unit {
             rewritten.sources.iter().map(|&(inst, form)| in_form(insts, inst, form)).collect();
         let given = std::mem::replace(insts, new);
         *function = rewritten.function;
-        code.rewriting = Rewriting { steps, given, sources: rewritten.sources };
-        Ok(code)
+        self.rewriting = Rewriting { steps, given, sources: rewritten.sources };
+        Ok(())
     }
-}
 
-fn in_form(given: &Insts, inst: Inst, form: Form) -> (Kind<AnyOp>, Span) {
-    match (&given[inst], form) {
-        ((_, span), Form::Copy) => (Kind::Copy, *span),
-        ((Kind::Op(op), span), _) => (Kind::Op(op.in_form(form)), *span),
-        (other, _) => other.clone(),
-    }
-}
-
-impl MachineCode<'_> {
     /// How to write each version of an instruction that the pass's steps show.
     pub(crate) fn drafts(&self, events: &[Event]) -> Vec<DraftText> {
         let Rewriting { given, sources, .. } = &self.rewriting;
@@ -79,5 +81,13 @@ impl MachineCode<'_> {
             DraftText { inst, form, row, template: self.template(&kind, row) }
         };
         shown.into_iter().map(text).collect()
+    }
+}
+
+fn in_form(given: &Insts, inst: Inst, form: Form) -> (Kind<AnyOp>, Span) {
+    match (&given[inst], form) {
+        ((_, span), Form::Copy) => (Kind::Copy, *span),
+        ((Kind::Op(op), span), _) => (Kind::Op(op.in_form(form)), *span),
+        (other, _) => other.clone(),
     }
 }

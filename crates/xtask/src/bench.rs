@@ -1,5 +1,7 @@
 //! Starts the benchmarks that `docs/performance.md` describes.
 
+use std::path::{Path, PathBuf};
+
 use anyhow::{Context, Result, bail};
 use xshell::cmd;
 
@@ -14,7 +16,7 @@ pub fn all() -> Result<()> {
 
 pub fn one(name: &str, args: &[&str]) -> Result<()> {
     let (package, modules) = match name {
-        "alloc" => ("regscope-driver", workloads::modules()?),
+        "alloc" => ("regscope-driver", labelled_modules(args)?),
         "scale" | "allocators" => ("regscope-driver", Vec::new()),
         "read" => ("regscope-formats", workloads::modules()?),
         "export" => ("regscope-export", Vec::new()),
@@ -28,10 +30,21 @@ pub fn one(name: &str, args: &[&str]) -> Result<()> {
     Ok(cmd!(sh, "cargo bench -p {package} --bench {name} -- {modules...} {args...}").run()?)
 }
 
+/// The workloads, with `--tuned` before some. A module among `args` replaces one of its own name.
+fn labelled_modules(args: &[&str]) -> Result<Vec<PathBuf>> {
+    let mut words = Vec::new();
+    for workload in &workloads::WORKLOADS {
+        if !args.iter().any(|arg| Path::new(arg).file_stem() == Some(workload.name.as_ref())) {
+            words.extend(workload.is_tuned_to.then(|| "--tuned".into()));
+            words.push(workload.module()?);
+        }
+    }
+    Ok(words)
+}
+
 fn page(parts: &[&str]) -> Result<()> {
-    let modules = workloads::modules()?;
-    let sqlite = modules.iter().find(|module| module.ends_with("sqlite.ll"));
-    let sqlite = sqlite.and_then(|module| module.to_str()).context("SQLite is a workload")?;
+    let sqlite = workloads::named("sqlite")?.module()?;
+    let sqlite = sqlite.to_str().context("the checkout's path is not UTF-8")?;
     Site::set_up()?.build(Profile::Release)?;
     browser::tool("bench.js", &[&[sqlite, "sqlite3VdbeExec"], parts].concat())
 }

@@ -7,8 +7,7 @@ use std::time::{Duration, Instant};
 use anyhow::{Context, Result, ensure};
 use xshell::{Shell, cmd};
 
-use crate::shell;
-use crate::workloads::{self, WORKLOADS};
+use crate::{shell, workloads};
 
 const RUNS: usize = 9;
 const REGSCOPE: &str = "target/release/regscope";
@@ -28,7 +27,9 @@ struct Program {
 }
 
 fn programs() -> Result<Vec<Program>> {
-    workloads::modules()?;
+    for (name, ..) in PROGRAMS {
+        workloads::named(name)?.module()?;
+    }
     let sh = shell()?;
     cmd!(sh, "cargo build --quiet --release -p regscope").run()?;
     let program = |(name, main, input)| Ok(Program { sh: shell()?, name, main, input });
@@ -53,8 +54,7 @@ impl Program {
 
     /// Links the compiler's last object, and gives the command that runs it.
     fn linked(&self, compiler: &str) -> Result<Command> {
-        let workload = WORKLOADS.iter().find(|workload| workload.name == self.name);
-        let headers = Path::new("target/c/vendor").join(workload.context("no workload")?.folder);
+        let headers = Path::new("target/c/vendor").join(workloads::named(self.name)?.folder);
         let (object, main, input) = (self.object(compiler), self.main, self.input);
         let executable = PathBuf::from(&object).with_extension("");
         let lints = ["-Wall", "-Wextra", "-Werror"];

@@ -1,58 +1,67 @@
-//! Linear scan against regalloc2's Ion and Fastalloc, on the same machine functions.
+//! One of regscope's allocators against regalloc2's Ion and Fastalloc.
 //!
 //! Takes LLVM modules, each a workload at 14 registers, and folders of Bril programs, each a
-//! workload under pressure. The means are over the modules. `docs/performance.md` has the method.
+//! workload under pressure. `docs/performance.md` has the method.
 
 mod measure;
 mod normalise;
 mod peer;
+mod report;
 
-use measure::{Contexts, Outcome, Scores};
+use measure::{Outcome, Workload};
+use regscope_core::Algorithm;
 use regscope_driver::Unit;
 use regscope_formats::Language;
 use regscope_trace::{Options, Target};
+use report::{Kind, Row};
 use std::path::{Path, PathBuf};
-use std::time::Duration;
+use std::process::ExitCode;
 
 const UNDER_PRESSURE: u8 = 4;
+/// All the other workloads come between two passes over one, so no pass finds the caches warm.
+const ROUNDS: usize = 5;
 
-struct Workload {
-    name: String,
-    is_module: bool,
-    instructions: usize,
-    scores: Scores,
+#[derive(Default)]
+struct Arguments {
+    json: bool,
+    allocator: Algorithm,
+    inputs: Vec<(PathBuf, Kind)>,
 }
 
-impl Workload {
-    fn measure(path: &Path, contexts: &mut Contexts) -> Outcome<Self> {
-        let is_module = !path.is_dir();
-        let name = path.file_stem().unwrap_or_default().to_string_lossy().into();
-        let mut workload = Self { name, is_module, instructions: 0, scores: Scores::default() };
-        // x86-64 with few registers still passes arguments in others, which regalloc2 refuses.
-        let (files, language, target, regs) = match is_module {
-            true => (vec![path.into()], Language::Llvm, Target::X86_64, 14),
-            false => (programs_in(path)?, Language::Bril, Target::Teaching, UNDER_PRESSURE),
-        };
-        let options = Options { target, regs, ssa: true, ..Options::default() };
-        for file in files {
-            let unit = Unit::read(&std::fs::read_to_string(file)?, language)?;
-            for index in 0..unit.module.functions.len() {
-                let code = unit.lower(index, &options)?;
-                let function = normalise::normalise(&code.lowered.function);
-                let measured = contexts.measure(&function, code.machine, &mut workload.scores);
-                measured.map_err(|error| format!("{}: {error}", code.source.name))?;
-                workload.instructions += code.source.instruction_count();
-            }
+fn arguments() -> Outcome<Arguments> {
+    let (mut words, mut arguments) = (std::env::args().skip(1), Arguments::default());
+    while let Some(word) = words.next() {
+        let mut value = || words.next().ok_or(format!("{word} needs a value"));
+        match word.as_str() {
+            // Cargo itself passes this.
+            "--bench" => {}
+            "--json" => arguments.json = true,
+            "--allocator" => arguments.allocator = allocator(&value()?)?,
+            "--tuned" => arguments.inputs.push((value()?.into(), Kind::Tuned)),
+            _ if word.starts_with('-') => return Err(format!("there is no option {word}").into()),
+            _ if Path::new(&word).is_dir() => arguments.inputs.push((word.into(), Kind::Bril)),
+            _ => arguments.inputs.push((word.into(), Kind::Untuned)),
         }
-        Ok(workload)
     }
+    Ok(arguments)
+}
 
-    /// Speed against Ion and Fastalloc, cost against Ion, and traced time against untraced.
-    fn ratios(&self) -> [f64; 4] {
-        let Scores { ours, traced, ion, fastalloc } = self.scores;
-        let times = |time: Duration| time.div_duration_f64(ours.time);
-        [times(ion.time), times(fastalloc.time), ours.cost as f64 / ion.cost as f64, times(traced)]
-    }
+fn allocator(name: &str) -> Result<Algorithm, String> {
+    let found = Algorithm::ALL.into_iter().find(|algorithm| algorithm.name() == name);
+    found.ok_or(format!("the allocators are {}", Algorithm::ALL.map(Algorithm::name).join(", ")))
+}
+
+fn workload(path: &Path, kind: Kind, allocator: Algorithm) -> Outcome<Workload> {
+    // x86-64 with few registers still passes arguments in others, which regalloc2 refuses.
+    let (files, language, target, regs) = match kind {
+        Kind::Bril => (programs_in(path)?, Language::Bril, Target::Teaching, UNDER_PRESSURE),
+        Kind::Tuned | Kind::Untuned => (vec![path.into()], Language::Llvm, Target::X86_64, 14),
+    };
+    let read = |file| Ok(Unit::read(&std::fs::read_to_string(file)?, language)?);
+    Ok(Workload {
+        units: files.into_iter().map(read).collect::<Outcome<_>>()?,
+        options: Options { allocator, target, regs, ssa: true, ..Options::default() },
+    })
 }
 
 fn programs_in(folder: &Path) -> Outcome<Vec<PathBuf>> {
@@ -64,42 +73,39 @@ fn programs_in(folder: &Path) -> Outcome<Vec<PathBuf>> {
         .collect())
 }
 
-fn print_row(name: &str, times: String, [ion, fastalloc, cost, traced]: [f64; 4]) {
-    println!("{name:<10}{times:>48}{ion:>9.2}×{fastalloc:>13.2}×{cost:>12.3}×{traced:>8.2}×");
+fn scored(path: &Path, kind: Kind, allocator: Algorithm) -> Outcome<(Row, Workload)> {
+    let workload = workload(path, kind, allocator)?;
+    let row = Row {
+        name: path.file_stem().unwrap_or_default().to_string_lossy().into(),
+        kind,
+        instructions: workload.instructions(),
+        passes: Vec::new(),
+        ours: workload.our_code()?,
+        ion: workload.ion_code()?,
+    };
+    Ok((row, workload))
 }
 
-fn main() -> Outcome<()> {
-    // Cargo itself passes `--bench`.
-    let (flags, paths): (Vec<_>, Vec<_>) =
-        std::env::args().skip(1).partition(|arg| arg.starts_with("--"));
-    let mut contexts = Contexts::default();
-    let workloads = paths.iter().map(|path| Workload::measure(path.as_ref(), &mut contexts));
-    let workloads = workloads.collect::<Outcome<Vec<_>>>()?;
-    let modules: Vec<_> =
-        workloads.iter().filter(|it| it.is_module).map(Workload::ratios).collect();
-    let mean = |n: usize| {
-        (modules.iter().map(|ratios| ratios[n].ln()).sum::<f64>() / modules.len() as f64).exp()
+fn run() -> Outcome<()> {
+    let Arguments { json, allocator, inputs } = arguments()?;
+    let score = |(path, kind): (PathBuf, _)| {
+        scored(&path, kind, allocator).map_err(|error| format!("{}: {error}", path.display()))
     };
-    let means = [0, 1, 2, 3].map(mean);
-    if flags.iter().any(|flag| flag == "--json") {
-        let named = |[ion, fastalloc, cost, traced]: [f64; 4]| serde_json::json!({ "speed_vs_ion": ion, "speed_vs_fastalloc": fastalloc, "cost_vs_ion": cost, "traced_vs_untraced": traced });
-        let mut report = named(means);
-        report["workloads"] =
-            workloads.iter().map(|it| (it.name.clone(), named(it.ratios()))).collect();
-        println!("{report}");
-        return Ok(());
+    let (mut rows, workloads): (Vec<_>, Vec<_>) =
+        inputs.into_iter().map(score).collect::<Result<_, _>>()?;
+    for _ in 0..ROUNDS {
+        for (row, workload) in rows.iter_mut().zip(&workloads) {
+            row.passes.push(workload.time()?);
+        }
     }
-    println!("{:>58}", "ns per source instruction");
-    println!(
-        "workload   instructions    ours  traced     Ion  Fastalloc    vs Ion  vs Fastalloc  cost vs Ion   traced"
-    );
-    for workload in &workloads {
-        let Scores { ours, traced, ion, fastalloc } = workload.scores;
-        let [ours, traced, ion, fastalloc] = [ours.time, traced, ion.time, fastalloc.time]
-            .map(|time| time.as_nanos() / workload.instructions as u128);
-        let times = format!("{}{ours:>8}{traced:>8}{ion:>8}{fastalloc:>11}", workload.instructions);
-        print_row(&workload.name, times, workload.ratios());
+    match json {
+        true => println!("{}", report::json(&rows)),
+        false => report::print_table(&rows),
     }
-    print_row("mean", "geometric, over the modules".into(), means);
     Ok(())
+}
+
+fn main() -> ExitCode {
+    let failure = run().inspect_err(|error| eprintln!("error: {error}")).is_err();
+    ExitCode::from(u8::from(failure))
 }

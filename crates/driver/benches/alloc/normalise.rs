@@ -1,13 +1,13 @@
-//! Rewrites a function in SSA form into the subset that regalloc2 accepts too.
+//! Rewrites a function in SSA form into the subset that regalloc2 accepts.
 //!
-//! All allocators are then given this same function, and the rewriting is timed for none.
-//! Blocks go in reverse postorder, and an edge from a branch to a join gets a block of its own.
-//! A literal becomes a constant defined just before its use, or an immediate where any place
-//! would do. A stack argument gets an instruction that stores or loads it.
+//! Only regalloc2 is given the result, and the rewriting is not timed. Blocks go in reverse
+//! postorder, and an edge from a branch to a join gets a block of its own. A literal becomes a
+//! constant defined just before its use, or an immediate where any place would do. A stack
+//! argument gets an instruction that stores or loads it.
 
 use regscope_core::{
-    Block, Constraint, Edge, Function, FunctionBuilder, Id, IndexVec, Inst, Loops, Operand, RegSet,
-    Value, ValueInfo, ValueKind,
+    Block, Constraint, Edge, Function, FunctionBuilder, Id, IndexVec, Inst, Loops, Operand, Point,
+    RegSet, Value, ValueInfo, ValueKind,
 };
 
 #[derive(Clone, Copy)]
@@ -16,20 +16,35 @@ enum Node {
     Edge(Edge),
 }
 
+pub struct Normalised {
+    pub function: Function,
+    /// Where each instruction stands in the given function, whose loops weigh both sides' code.
+    pub origins: IndexVec<Inst, Point>,
+    /// The instructions made here for literals and stack arguments, which regscope has to insert.
+    pub added: Vec<Point>,
+}
+
 struct Normaliser<'a> {
     function: &'a Function,
     builder: FunctionBuilder,
     block_numbers: IndexVec<Block, Block>,
     edge_numbers: IndexVec<Edge, Option<Block>>,
+    /// The place that is being rewritten.
+    point: Point,
+    origins: IndexVec<Inst, Point>,
+    added: Vec<Point>,
 }
 
-pub fn normalise(function: &Function) -> Function {
+pub fn normalise(function: &Function) -> Normalised {
     let order = reverse_postorder(function);
     let mut normaliser = Normaliser {
         function,
         builder: FunctionBuilder::default(),
         block_numbers: IndexVec::filled(function.blocks().len(), Block(0)),
         edge_numbers: IndexVec::filled(function.edges().len(), None),
+        point: Point::Before(Inst(0)),
+        origins: IndexVec::default(),
+        added: Vec::new(),
     };
     for (number, &node) in (0..).map(Block).zip(&order) {
         match node {
@@ -45,11 +60,15 @@ pub fn normalise(function: &Function) -> Function {
             Node::Block(block) => normaliser.block(block),
             Node::Edge(edge) => {
                 normaliser.builder.block(&[]);
+                normaliser.origins.push(Point::Edge(edge));
                 normaliser.jump(edge);
             }
         }
     }
-    normaliser.builder.finish().expect("the rewriting keeps the core's rules")
+    let Normaliser { builder, origins, added, .. } = normaliser;
+    let function = builder.finish().expect("the rewriting keeps the core's rules");
+    assert_eq!(origins.len(), function.insts().len());
+    Normalised { function, origins, added }
 }
 
 fn is_plain_jump(function: &Function, block: Block) -> bool {
@@ -93,6 +112,8 @@ fn reverse_postorder(function: &Function) -> Vec<Node> {
 impl Normaliser<'_> {
     fn block(&mut self, block: Block) {
         let function = self.function;
+        self.point = Point::Before(function.label(block));
+        self.origins.push(self.point);
         if block == Function::ENTRY {
             let parameters = function.operands(Inst::new(0)).iter();
             let (on_stack, others): (Vec<_>, Vec<_>) =
@@ -122,19 +143,22 @@ impl Normaliser<'_> {
 
     fn jump(&mut self, edge: Edge) {
         let function = self.function;
+        self.point = Point::Edge(edge);
         let inputs: Vec<_> =
             function.phi_inputs(edge).iter().map(|&input| self.defined(input)).collect();
-        self.builder.inst(&[], RegSet::EMPTY);
+        self.push(&[], RegSet::EMPTY);
         self.builder.edge(self.block_numbers[function.target(edge)], &inputs);
     }
 
     fn inst(&mut self, inst: Inst) {
         let function = self.function;
+        self.point = Point::Before(inst);
         let mut operands = Vec::new();
         for &operand in function.operands(inst) {
             let is_literal = function.values()[operand.value].is_literal();
             match operand.constraint {
-                Constraint::Any | Constraint::Stack if is_literal => {}
+                Constraint::Any if is_literal => {}
+                Constraint::Stack if is_literal => self.added.push(self.point),
                 Constraint::Stack => self.single(Operand::read(operand.value, Constraint::Reg)),
                 // regalloc2 ties only to a register, and always runs a constant's definition.
                 Constraint::Any if operand.is_def() => {
@@ -145,11 +169,17 @@ impl Normaliser<'_> {
                 _ => operands.push(Operand { value: self.defined(operand.value), ..operand }),
             }
         }
-        self.builder.inst(&operands, function.clobbers(inst));
+        self.push(&operands, function.clobbers(inst));
+    }
+
+    fn push(&mut self, operands: &[Operand], clobbers: RegSet) {
+        self.builder.inst(operands, clobbers);
+        self.origins.push(self.point);
     }
 
     fn single(&mut self, operand: Operand) {
-        self.builder.inst(&[operand], RegSet::EMPTY);
+        self.push(&[operand], RegSet::EMPTY);
+        self.added.push(self.point);
     }
 
     /// The value itself or, for a literal, a new constant that is defined here.
