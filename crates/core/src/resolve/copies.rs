@@ -29,7 +29,7 @@ impl Copies {
         placement.locate_operands(facts, &mut allocation.operands);
         self.transfers.start(facts, placement, stores, &mut allocation.operands);
         self.copy.forget_frame();
-        self.busy.is_built = false;
+        (self.busy.is_built, self.busy.latest) = (false, None);
         self.may_clash = false;
     }
 
@@ -104,11 +104,16 @@ fn drop_clashes(moves: &mut Vec<Move>) {
 struct BusyRegisters {
     bits: PerReg<Vec<u64>>,
     is_built: bool,
+    /// The last point asked about, and the answer: a long copy asks again for each of its moves.
+    latest: Option<(Point, RegSet)>,
 }
 
 impl BusyRegisters {
     /// The registers that hold a live value once the moves at `point` are done.
     fn after(&mut self, point: Point, facts: Facts, pieces: &Pieces) -> RegSet {
+        if let Some((_, busy)) = self.latest.filter(|latest| latest.0 == point) {
+            return busy;
+        }
         if !std::mem::replace(&mut self.is_built, true) {
             self.build(facts, pieces);
         }
@@ -117,7 +122,8 @@ impl BusyRegisters {
             Point::Edge(edge) => (facts.function.label(facts.function.target(edge)), RegSet::EMPTY),
         };
         let (word, bit) = (inst.index() / 64, inst.index() % 64);
-        fixed_inputs | facts.machine.allocatable.filter(|reg| self.bits[reg][word] >> bit & 1 != 0)
+        let holding = facts.machine.allocatable.filter(|reg| self.bits[reg][word] >> bit & 1 != 0);
+        self.latest.insert((point, fixed_inputs | holding)).1
     }
 
     fn build(&mut self, facts: Facts, pieces: &Pieces) {
