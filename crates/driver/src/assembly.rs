@@ -2,9 +2,9 @@
 
 use crate::Unit;
 use crate::any_op::for_x64;
-use regscope_core::{Decision, Id, IndexVec, Inst, Loc, Reg, Unobserved};
+use regscope_core::{Decision, Id, IndexVec, Inst, Loc, Operand, Reg, Unobserved};
 use regscope_formats::Language;
-use regscope_trace::{Replay, RunKind, State, Target, Text};
+use regscope_trace::{Replay, RunKind, Target, Text};
 use regscope_x64::{Asm, Cause, Failures, Label, Printer, emit, plain_name};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -13,8 +13,18 @@ pub struct AssemblyLine {
     pub code: Text,
     pub is_label: bool,
     pub cause: Cause,
-    /// The two-address step that gave its instruction another form or place.
-    rewritten_at: Option<usize>,
+    steps: Steps,
+}
+
+/// The steps that have to do with one instruction.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+struct Steps {
+    /// The two-address pass's last turn at it, which gave it its copy, another form or another place.
+    rewritten: Option<usize>,
+    /// The first decision that is made at it, such as to spill for a call or to move an argument.
+    first_at: Option<usize>,
+    /// The walk through its block, which finds what it reads and clobbers.
+    walked: Option<usize>,
 }
 
 impl Unit {
@@ -41,7 +51,7 @@ pub fn assembly(replay: &Replay, read: Option<&Unit>) -> Option<Vec<AssemblyLine
         Some(block) => format!(".L.{}", plain_name(&block.name)),
         None => format!(".L{number}"),
     };
-    let rewritten = rewriting_steps(replay);
+    let steps = steps_by_instruction(replay);
     let line = |(asm, cause)| {
         let mut printer =
             Printer { module: &unit.module, label, text: String::new(), registers: Vec::new() };
@@ -50,20 +60,23 @@ pub fn assembly(replay: &Replay, read: Option<&Unit>) -> Option<Vec<AssemblyLine
             code: marking(printer.text.trim_start(), &printer.registers),
             is_label: matches!(asm, Asm::Label(_)),
             cause,
-            rewritten_at: if let Cause::Inst(inst) = cause { rewritten[inst] } else { None },
+            steps: if let Cause::Inst(inst) = cause { steps[inst] } else { Steps::default() },
         }
     };
     Some(lines.into_iter().filter(|line| line.0 != Asm::Align).map(line).collect())
 }
 
-fn rewriting_steps(replay: &Replay) -> IndexVec<Inst, Option<usize>> {
-    let mut steps = IndexVec::filled(replay.program().function.insts().len(), None);
+fn steps_by_instruction(replay: &Replay) -> IndexVec<Inst, Steps> {
+    let function = replay.program().function;
+    let mut steps = IndexVec::filled(function.insts().len(), Steps::default());
     for (step, event) in (1..).zip(&replay.trace().events) {
-        if let Decision::Tie(tie) = &event.decision
-            && tie.attempts.iter().any(|attempt| attempt.made)
-            && let Some(row) = replay.at(step).focus_row()
-        {
-            steps[Inst::new(row)] = Some(step);
+        match (&event.decision, replay.at(step).focus_row().map(Inst::new)) {
+            (&Decision::Ranges { block, .. }, _) => {
+                function.insts_of(block).for_each(|inst| steps[inst].walked = Some(step))
+            }
+            (Decision::Tie(_), Some(inst)) => steps[inst].rewritten = Some(step),
+            (_, Some(inst)) => steps[inst].first_at = steps[inst].first_at.or(Some(step)),
+            (_, None) => {}
         }
     }
     steps
@@ -105,20 +118,35 @@ impl AssemblyLine {
         }
     }
 
-    /// The step that inserted it, rewrote it, or else gave its first value a place.
+    /// The step that inserted it, rewrote it, or placed its result or a value that it shows. A
+    /// call or a jump may have none of those, and leads to what was decided where it stands.
     pub fn step(&self, replay: &Replay) -> Option<usize> {
         match self.cause {
             Cause::Frame => None,
             Cause::Edit(index) => replay.edit_steps().get(index).copied(),
             Cause::Inst(inst) => {
-                self.rewritten_at.or_else(|| placing_step(replay.at(usize::MAX), inst))
+                let Steps { rewritten, first_at, walked } = self.steps;
+                rewritten.or_else(|| placing_steps(replay, inst).next()).or(first_at).or(walked)
             }
         }
     }
+
+    /// The step after which all that it shows is known.
+    pub fn settled_at(&self, replay: &Replay) -> Option<usize> {
+        let placed = if let Cause::Inst(inst) = self.cause {
+            placing_steps(replay, inst).max()
+        } else {
+            None
+        };
+        self.step(replay).max(placed)
+    }
 }
 
-fn placing_step(end: State, inst: Inst) -> Option<usize> {
-    end.program().function.operands(inst).iter().find_map(|operand| {
+/// An argument is left out: it is passed in a fixed place, wherever its value was put.
+fn placing_steps(replay: &Replay, inst: Inst) -> impl Iterator<Item = usize> {
+    let end = replay.at(usize::MAX);
+    let is_shown = |operand: &&Operand| operand.is_def() || !operand.is_moved();
+    end.program().function.operands(inst).iter().filter(is_shown).filter_map(move |operand| {
         let mut pieces = end.pieces_of(operand.value);
         end.placed_at(pieces.find(|(_, piece)| piece.span.contains(operand.position(inst)))?.0)
     })

@@ -74,7 +74,7 @@ fn line_view(state: State, lines: &[AssemblyLine], is_current: bool) -> AnyView 
     let comment = if is_new { line.comment(replay) } else { Text::default() };
     view! {
         <li
-            class=format!("{kind} {}", time_of(state, step, is_current))
+            class=format!("{kind} {}", time_of(state, line.settled_at(replay), is_current))
             data-step=step.map(|step| step.to_string())
             title=step.map(|step| format!("Decided at step {step}"))
         >
