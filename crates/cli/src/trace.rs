@@ -14,7 +14,7 @@ use std::path::{Path, PathBuf};
 #[derive(Args)]
 #[command(next_help_heading = "Output")]
 pub struct ExportArguments {
-    /// What to write [default: by OUT's extension, or else json]
+    /// What to write [default: by OUT's extension; with none, json]
     #[arg(long, value_parser = one_of(Format::NAMED))]
     format: Option<Format>,
     /// Write to this file, not to standard output
@@ -67,15 +67,32 @@ impl ExportArguments {
         self.output.as_deref().filter(|&path| path != "-")
     }
 
+    /// A name with no extension, such as a device's or a folder's, asks for nothing.
+    fn format_by_extension(&self) -> Format {
+        let path = self.output().filter(|path| !path.is_dir());
+        let Some((path, extension)) = path.and_then(|path| Some((path, path.extension()?))) else {
+            return Format::default();
+        };
+        let name = path.to_string_lossy().to_lowercase();
+        let formats = Format::NAMED.map(|(_, format)| (format!(".{}", format.extension()), format));
+        let meant = formats.iter().rfind(|(ending, _)| name.ends_with(ending));
+        meant.map(|&(_, format)| format).unwrap_or_else(|| {
+            let known = Vec::from_iter(formats.iter().map(|(ending, _)| ending.as_str())).join(", ");
+            let advice = match extension.eq_ignore_ascii_case("pdf") {
+                true => ". For a PDF, write a .tex file and run pdflatex on it",
+                false => "",
+            };
+            let extension = extension.display();
+            wrong_usage(format!(
+                "no format has the extension .{extension}: use one of {known}, or give --format{advice}"
+            ))
+        })
+    }
+
     fn request(&self) -> Request {
         let Self { view, style, across, caption, scale, .. } = *self;
-        let name = self.output().map(|path| path.to_string_lossy().to_lowercase());
-        let is_meant = |format: &Format| {
-            name.as_ref().is_some_and(|name| name.ends_with(&format!(".{}", format.extension())))
-        };
-        let by_extension = Format::NAMED.into_iter().map(|(_, format)| format).rfind(is_meant);
         Request {
-            format: self.format.or(by_extension).unwrap_or_default(),
+            format: self.format.unwrap_or_else(|| self.format_by_extension()),
             step: if let Some(Steps::One(step)) = self.step { Some(step) } else { None },
             range: self.range.map(|(first, last)| (first, last.unwrap_or(u32::MAX))),
             view,
@@ -92,9 +109,10 @@ pub fn trace(
     export: &ExportArguments,
     out: &mut impl Write,
 ) -> Result<(), Failure> {
-    let (request, path) = (export.request(), export.output());
-    request.check().unwrap_or_else(|error| wrong_usage(error));
+    let path = export.output();
     path.map_or(Ok(()), |path| output::keep_apart(&program.file, path))?;
+    let request = export.request();
+    request.check().unwrap_or_else(|error| wrong_usage(error));
     let input = Input::open(&program.file, program.lang)?;
     let replay = open_or_record(program, &input)?;
     let failure = |error| match error {

@@ -11,8 +11,10 @@ use regscope_core::{
 use regscope_trace::{RunKind, Text, number};
 use std::fmt::{self, Display, Formatter};
 
+/// c1visualizer takes a file for Latin-1 unless it begins with a byte-order mark.
 pub(crate) fn write(scope: &Scope) -> String {
-    fmt::from_fn(|out| document(out, scope)).to_string()
+    let text = fmt::from_fn(|out| document(out, scope)).to_string();
+    if text.is_ascii() { text } else { format!("\u{feff}{text}") }
 }
 
 fn document(out: &mut Formatter, scope: &Scope) -> fmt::Result {

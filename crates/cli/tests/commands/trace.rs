@@ -181,3 +181,15 @@ fn the_manuals_schema_is_that_of_the_types() {
         saved().succeed("schema") == include_str!("../../../../docs/trace.schema.json");
     assert!(is_current, "renew it: cargo run -- schema > docs/trace.schema.json");
 }
+
+#[test]
+fn an_extension_that_names_no_format_is_refused() {
+    let folder = Folder::with("swap.tac", SWAP);
+    for name in ["figure.pdf", "figure.jpg", "figure.svg.gz"] {
+        let outcome = folder.run(&format!("trace swap.tac -o {name}"));
+        assert!(outcome.status == 2 && outcome.err.contains(".svg, .png"), "{outcome:?}");
+    }
+    folder.succeed("trace swap.tac --format csv -o pieces.txt");
+    folder.succeed("trace swap.tac -o saved");
+    assert_eq!(folder.names(), ["pieces.txt", "saved", "swap.tac"]);
+}

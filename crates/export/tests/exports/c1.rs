@@ -98,7 +98,9 @@ impl<'a> Parser<'a> {
 }
 
 fn locations(cfg: &str) -> Vec<&str> {
-    let mut parser = Parser(cfg);
+    let unmarked = cfg.strip_prefix('\u{feff}');
+    assert_eq!(unmarked.is_none(), cfg.is_ascii(), "without the mark, it is read as Latin-1");
+    let mut parser = Parser(unmarked.unwrap_or(cfg));
     parser.expect("begin_compilation").expect("name").string().unwrap();
     parser.expect("method").string().unwrap();
     parser.expect("date").number();
@@ -110,7 +112,9 @@ fn locations(cfg: &str) -> Vec<&str> {
 
 #[test]
 fn every_allocators_cfg_follows_the_grammar() {
-    for replay in random_runs(21).chain([with_regs(AWKWARD, 3)]) {
+    for replay in
+        random_runs(21).chain([AWKWARD, "λ = a + 1\nprint λ"].map(|text| with_regs(text, 3)))
+    {
         assert!(
             locations(&text(&replay, &request(Format::C1)))
                 .iter()
