@@ -1,17 +1,22 @@
 //! Writes an allocated ILOC block as ILOC, in the form that Rice's COMP 412 asks for.
 //!
 //! ILOC can store only through a register, so a block that spills is allocated again with one
-//! register fewer, and the last register holds the addresses of the spills.
+//! register fewer, and the last register holds the addresses of the spills. Those are the first
+//! words from 32768 that the block does not use itself.
 
 use crate::Unit;
 use regscope_core::{Allocator, Reg};
 use regscope_formats::{Language, iloc_opcode};
+use regscope_ir::interp::{Interpreter, Limits};
 use regscope_ir::{Diagnostic, Function, Inst, Op, Operand, Span, Var};
 use regscope_trace::{Options, Target};
+use std::collections::HashSet;
 
-/// Where the course's convention puts spills. A block must keep its own data below.
-const FIRST_SPILL_ADDRESS: usize = 32768;
-const WORD_BYTES: usize = 4;
+/// Where the course's convention puts spills.
+const FIRST_SPILL_ADDRESS: u32 = 32768;
+const WORD_BYTES: u32 = 4;
+/// Lent to a value on its way from one place in memory to another.
+const BORROWED: Var = Var(0);
 
 impl Unit {
     pub fn allocated_iloc(&self, options: &Options) -> Result<String, Diagnostic> {
@@ -31,10 +36,43 @@ impl Unit {
             }
             block = simulation(last)?;
         }
-        let mut writer =
-            Writer { lines: self.simulator_input(), address_register: Var(last.into()) };
+        let mut writer = Writer {
+            lines: self.simulator_input(),
+            address_register: Var(last.into()),
+            spill_addresses: self.free_words(block.variables.len() - Reg::COUNT + 1)?,
+            is_borrowed_in_use: false,
+        };
+        block.blocks[0].insts[..block.params.len()].iter().for_each(|it| writer.input(&block, it));
         code(&block).for_each(|inst| writer.inst(inst));
         Ok(writer.lines.iter().flat_map(|line| [line, "\n"]).collect())
+    }
+
+    /// The addresses of `count` words for spills. A block has no branches, so one run finds all
+    /// that it touches. A register that it never sets is zero there, as in the course's simulator.
+    fn free_words(&self, count: usize) -> Result<Vec<u32>, Diagnostic> {
+        let mut used = HashSet::new();
+        let mut touch = |address: u32| {
+            used.extend([address, address.wrapping_add(WORD_BYTES - 1)].map(|at| at / WORD_BYTES))
+        };
+        for (start, bytes) in self.module.flat_memory.iter().flat_map(|memory| &memory.initial) {
+            (*start..)
+                .take(bytes.len())
+                .step_by(WORD_BYTES as usize)
+                .for_each(|at| touch(at as u32));
+        }
+        let source = &self.module.functions[0];
+        let inputs = vec![0; source.params.len()];
+        let mut run = Interpreter::new(&self.module, 0, &inputs, Limits::default())?;
+        for inst in &source.blocks[0].insts {
+            match (&inst.op, inst.uses().last().and_then(|var| run.value(var))) {
+                (Op::Load(..) | Op::Store(..), Some(address)) => touch(address as u32),
+                (Op::Output(address), _) => touch(*address),
+                _ => {}
+            }
+            run.step(&mut std::io::sink())?;
+        }
+        let free = (FIRST_SPILL_ADDRESS / WORD_BYTES..).filter(|word| !used.contains(word));
+        Ok(free.take(count).map(|word| word * WORD_BYTES).collect())
     }
 
     fn simulator_input(&self) -> Vec<String> {
@@ -60,10 +98,29 @@ fn is_register(var: Var) -> bool {
 struct Writer {
     lines: Vec<String>,
     address_register: Var,
+    /// The first is kept for the borrowed register, and the others are the slots'.
+    spill_addresses: Vec<u32>,
+    /// Until it has been written there is nothing in it to keep, and to store it is an error.
+    is_borrowed_in_use: bool,
 }
 
 impl Writer {
+    /// Says where the block now expects a register that its source reads and never sets.
+    fn input(&mut self, block: &Function, arrival: &Inst) {
+        let (Some(place), Some(input)) = (arrival.dest, arrival.uses().next()) else { return };
+        self.is_borrowed_in_use |= place == BORROWED;
+        let place = match is_register(place) {
+            true => format!("in r{}", place.0),
+            false => format!("at address {}", self.address_of(place)),
+        };
+        let name = &block.variable(input).name;
+        self.lines.push(format!(
+            "// The source reads {name} before setting it. Here that value is {place}."
+        ));
+    }
+
     fn inst(&mut self, inst: &Inst) {
+        self.is_borrowed_in_use |= inst.dest == Some(BORROWED);
         let reads: Vec<u32> = inst.uses().map(|var| var.0).collect();
         self.lines.push(match (&inst.op, inst.dest, &reads[..]) {
             (Op::Copy(_), Some(dest), _) => return self.copy(inst.args[0], dest),
@@ -80,7 +137,7 @@ impl Writer {
 
     fn copy(&mut self, from: Operand, to: Var) {
         if !is_register(to) {
-            return self.spill(from, address_of(to));
+            return self.spill(from, self.address_of(to));
         }
         let to = to.0;
         match from {
@@ -90,33 +147,31 @@ impl Writer {
                 self.lines.push(format!("loadI 0 => r{to}"));
                 self.lines.push(format!("add r{}, r{to} => r{to} // move", from.0));
             }
-            Operand::Var(from) => self.reload(address_of(from), to),
+            Operand::Var(from) => self.reload(self.address_of(from), to),
             _ => {}
         }
     }
 
-    fn reload(&mut self, address: usize, to: u32) {
+    fn reload(&mut self, address: u32, to: u32) {
         self.lines.push(format!("loadI {address} => r{to}"));
         self.lines.push(format!("load r{to} => r{to} // reload"));
     }
 
-    fn spill(&mut self, from: Operand, address: usize) {
+    fn spill(&mut self, from: Operand, address: u32) {
         if let Some(Var(from)) = from.var().filter(|var| is_register(*var)) {
             let pointer = self.address_register.0;
             self.lines.push(format!("loadI {address} => r{pointer}"));
             self.lines.push(format!("store r{from} => r{pointer} // spill"));
             return;
         }
-        // The value needs a register on its way, so the first is borrowed.
-        let borrowed = Var(0);
-        self.spill(borrowed.into(), FIRST_SPILL_ADDRESS);
-        self.copy(from, borrowed);
-        self.spill(borrowed.into(), address);
-        self.reload(FIRST_SPILL_ADDRESS, borrowed.0);
+        let kept = self.is_borrowed_in_use.then_some(self.spill_addresses[0]);
+        kept.into_iter().for_each(|kept| self.spill(BORROWED.into(), kept));
+        self.copy(from, BORROWED);
+        self.spill(BORROWED.into(), address);
+        kept.into_iter().for_each(|kept| self.reload(kept, BORROWED.0));
     }
-}
 
-/// The first word is kept for a borrowed register.
-fn address_of(place: Var) -> usize {
-    FIRST_SPILL_ADDRESS + WORD_BYTES * (1 + place.index() - Reg::COUNT)
+    fn address_of(&self, place: Var) -> u32 {
+        self.spill_addresses[1 + place.index() - Reg::COUNT]
+    }
 }

@@ -41,3 +41,25 @@ fn mistakes_are_named_with_their_line() {
 fn damaged_blocks_never_panic() {
     crate::random::assert_survives_damage(BLOCK, 300);
 }
+
+#[test]
+fn the_header_is_read_however_it_is_written() {
+    for header in [
+        "//SIM INPUT -i 64 5 -6",
+        "// sim  input : -I64 5, -6",
+        "//SIM_INPUT: -r 8 -i 64 5 -i68 -6 -s3",
+        "/* SIM INPUT: -i 64 5\n -6 */",
+        "#SIMINPUT -i 64 5 -6",
+        "//SIM INPUT:\n// Sim input follows\n//SIM INPUT: -i 64 5 -6",
+    ] {
+        let text = format!("{header}\noutput 64\noutput 68");
+        let block = regscope_formats::read(&text, regscope_formats::Language::Iloc).unwrap();
+        assert_eq!(crate::execute(&block, &[]).unwrap(), "5\n-6", "{header}");
+    }
+    assert_refused(&[
+        ("//SIM INPUT: -d numbers\nnop", "1: the option `-d` is not supported"),
+        ("//SIM INPUT: -i 64\nnop", "`-i` needs an address and a value"),
+        ("//SIM INPUT: -r 64 5 6\nnop", "`-r` takes no list"),
+        ("//SIM INPUT 64 5 6\nnop", "the header is `//SIM INPUT: -i ADDRESS VALUE...`"),
+    ]);
+}
