@@ -163,3 +163,22 @@ fn check_names_the_instruction_that_a_tampered_trace_gets_wrong() {
         "{check:?}"
     );
 }
+
+#[test]
+fn run_shows_a_result_on_standard_error() {
+    let c_main = |body| format!("define i32 @main(i32 %a) {{\n{body}\n}}");
+    for (text, out, err) in [
+        ("print a\nh = a * -2\nreturn h".into(), "4\n", "returned -8\n"),
+        ("fn half(x: f64): f64 { return x / 8.0 }".into(), "", "returned 0.50000000000000000\n"),
+        ("fn main(a) { if (a > 9) return 1 }".into(), "", ""),
+        ("fn main(a) { call exit(a)\n return 1 }".into(), "", "exited with status 4\n"),
+        (c_main("call i32 @putchar(i32 65)\nret i32 0"), "A", ""),
+        (c_main("ret i32 %a"), "", "returned 4\n"),
+    ] {
+        let is_native = cfg!(all(target_arch = "x86_64", target_os = "linux"));
+        for engine in ["source", "allocated"].into_iter().chain(is_native.then_some("native")) {
+            let outcome = Folder::with("p", &text).run(&format!("run p --engine {engine} -- 4"));
+            assert_eq!((outcome.status, &*outcome.out, &*outcome.err), (0, out, err), "{text}");
+        }
+    }
+}

@@ -4,7 +4,7 @@ use crate::any_op::for_x64;
 use crate::{Allocated, Unit};
 use regscope_core::Allocator;
 use regscope_ir::Diagnostic;
-use regscope_ir::interp::parse_args;
+use regscope_ir::interp::{Ending, parse_args};
 use regscope_trace::{Options, Target};
 use regscope_x64::native::{Program, with_runtime};
 use regscope_x64::{Failures, emit};
@@ -45,13 +45,9 @@ impl Unit {
         };
         let entry = entry.map(|name| self.function(Some(name))).transpose()?;
         let start = entry.or(self.module.find_function("main"));
-        let hosted =
-            (self.failures() == Failures::Reported || entry.is_some()).then(|| self.hosted(start));
-        let chosen = start.unwrap_or_default();
-        let program = match &hosted {
-            Some(hosted) => hosted.program(chosen, options, Failures::Reported, done)?,
-            None => self.program(chosen, options, Failures::Ignored, done)?,
-        };
+        let is_hosted = self.failures() == Failures::Reported || entry.is_some();
+        let hosted = is_hosted.then(|| self.hosted(start)).transpose()?;
+        let program = self.program(hosted.as_ref(), start.unwrap_or_default(), options, done)?;
         Ok(match artefact {
             Artefact::Object => program.object_file(),
             Artefact::Assembly => program.source_file().into_bytes(),
@@ -64,37 +60,44 @@ impl Unit {
         options: &Options,
         args: &[String],
         out: &mut dyn Write,
-    ) -> Result<Option<u64>, Diagnostic> {
+    ) -> Result<Ending, Diagnostic> {
         let entry = &self.module.functions[function];
         if !entry.takes_argc_and_argv() {
             parse_args(entry, args)?;
         }
-        let hosted = self.hosted(Some(function));
-        let result =
-            hosted.program(function, options, Failures::Reported, &drop)?.run(args, out)?;
-        Ok(entry.result.map(|_| result))
+        let hosted = self.hosted(Some(function))?;
+        Ok(match self.program(Some(&hosted), function, options, &drop)?.run(args, out)? {
+            Ending::Returned(_) if entry.result.is_none() => Ending::Returned(None),
+            ending => ending,
+        })
     }
 
-    fn hosted(&self, entry: Option<usize>) -> Self {
-        let module = with_runtime(&self.module, entry);
-        Self { text: String::new(), language: self.language, module }
+    fn hosted(&self, entry: Option<usize>) -> Result<Self, Diagnostic> {
+        let module = with_runtime(&self.module, entry, self.failures())?;
+        Ok(Self { text: String::new(), language: self.language, module })
     }
 
-    /// The options' choices are for the function `chosen`.
-    fn program(
-        &self,
+    /// Of this unit alone, or of its `hosted` form. The options' choices are for the function
+    /// `chosen`, and mean nothing once the runtime has added to it.
+    fn program<'a>(
+        &'a self,
+        hosted: Option<&'a Self>,
         chosen: usize,
         options: &Options,
-        failures: Failures,
         done: &(dyn Fn(usize) + Sync),
-    ) -> Result<Program<'_>, Diagnostic> {
+    ) -> Result<Program<'a>, Diagnostic> {
+        let (unit, failures) =
+            hosted.map_or((self, Failures::Ignored), |it| (it, Failures::Reported));
         let options = Options { target: Target::X86_64, ..options.clone() };
         let plain = options.without_choices();
-        Program::new(&self.module, |allocator: &mut Allocator, function| {
-            let options = if function == chosen { &options } else { &plain };
-            let Allocated { code, allocation } = self.allocate(function, options, allocator)?;
+        Program::new(&unit.module, |allocator: &mut Allocator, function| {
+            let is_chosen = function == chosen
+                && !options.choices.is_empty()
+                && unit.module.functions[chosen] == self.module.functions[chosen];
+            let options = if is_chosen { &options } else { &plain };
+            let Allocated { code, allocation } = unit.allocate(function, options, allocator)?;
             done(function);
-            Ok(emit(&self.module, &code.source, &for_x64(code.lowered), &allocation, failures))
+            Ok(emit(&unit.module, &code.source, &for_x64(code.lowered), &allocation, failures))
         })
     }
 }

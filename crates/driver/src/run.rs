@@ -2,7 +2,7 @@
 
 use crate::Unit;
 use regscope_core::Allocator;
-use regscope_ir::interp::{Interpreter, Limits};
+use regscope_ir::interp::{Ending, Interpreter, Limits};
 use regscope_ir::{Diagnostic, Module, ssa};
 use regscope_trace::Options;
 use std::io::{Write, sink};
@@ -29,13 +29,25 @@ impl Unit {
         args: &[String],
         out: &mut dyn Write,
     ) -> Result<Option<u64>, Diagnostic> {
+        self.run_to_end(function, options, engine, args, out).map(Ending::bits)
+    }
+
+    /// As [`Self::run`], and tells a return from a call of `exit`.
+    pub fn run_to_end(
+        &self,
+        function: usize,
+        options: &Options,
+        engine: Engine,
+        args: &[String],
+        out: &mut dyn Write,
+    ) -> Result<Ending, Diagnostic> {
         #[cfg(feature = "native")]
         if engine == Engine::Native {
             return self.run_natively(function, options, args, out);
         }
         let module = self.executable(function, options, engine)?;
         let mut interpreter = Interpreter::from_words(&module, function, args, Limits::default())?;
-        interpreter.run(out).map_err(|fault| {
+        interpreter.finish(out).map_err(|fault| {
             // Allocated code knows only the register. The source fails alike, and knows the name.
             let is_nameless = engine == Engine::Allocated && interpreter.reads_unassigned();
             let in_source = || self.run(function, options, Engine::Source, args, &mut sink()).err();

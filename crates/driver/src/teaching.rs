@@ -112,7 +112,7 @@ impl MachineOp for TeachingOp {
                 (op.is_commutative() && args[1].var().is_some(), !op.can_fail(ty), op.latency(ty))
             }
             Op::Unary(..) | Op::Compare(..) | Op::Convert { .. } | Op::Select { .. } => {
-                (false, true, 1)
+                (false, !op.can_fail(), 1)
             }
             _ => (false, matches!(op, Op::Address(_)), 1),
         };

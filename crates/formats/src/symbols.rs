@@ -20,11 +20,7 @@ impl<'s> Symbols<'s> {
     pub fn id(&mut self, name: &'s str) -> SymbolId {
         let symbols = &mut self.module.symbols;
         *self.ids.entry(name).or_insert_with(|| {
-            symbols.push(Symbol {
-                name: name.into(),
-                linkage: Linkage::Public,
-                definition: Definition::External,
-            });
+            symbols.push(Symbol::new(name, Linkage::Public, Definition::External));
             SymbolId(symbols.len() as u32 - 1)
         })
     }

@@ -39,6 +39,14 @@ pub fn try_one(random: &mut Rng) -> bool {
     assert_eq!(source, run(Engine::Allocated, &options), "{options:?}\n{text}");
     if options.target == Target::X86_64 && cfg!(all(target_arch = "x86_64", target_os = "linux")) {
         assert_eq!(source, run(Engine::Native, &options), "natively, {options:?}\n{text}");
+        // As C it gets no checks, so its own addressing and the choices are what runs.
+        let (unchecked, mut output) = (Unit { language: Language::Llvm, ..unit }, Vec::new());
+        let result = unchecked.run(main, &options, Engine::Native, &[], &mut output);
+        assert_eq!(
+            source,
+            (result, String::from_utf8_lossy(&output).into()),
+            "{options:?}\n{text}"
+        );
     }
     true
 }

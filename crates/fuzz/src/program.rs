@@ -76,7 +76,7 @@ fn compare_engines(unit: &Unit, function: usize, options: &Options) {
 /// The program with its memory at other addresses. If that shows, engines may differ too.
 fn moved(unit: &Unit) -> Module {
     let (mut module, definition) = (unit.module.clone(), Definition::External);
-    module.symbols.push(Symbol { name: "padding".into(), linkage: Linkage::Weak, definition });
+    module.symbols.push(Symbol::new("padding", Linkage::Public, definition));
     module
 }
 

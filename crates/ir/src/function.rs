@@ -189,6 +189,17 @@ impl Function {
         self.blocks.iter().map(|block| block.phis.len() + block.insts.len()).sum()
     }
 
+    /// For each block, whether some path from the entry leads to it.
+    pub fn reachable_blocks(&self) -> Vec<bool> {
+        let (mut is_reached, mut pending) = (vec![false; self.blocks.len()], vec![BlockId::ENTRY]);
+        while let Some(block) = pending.pop() {
+            if !std::mem::replace(&mut is_reached[block.index()], true) {
+                pending.extend(&self.block(block).successors);
+            }
+        }
+        is_reached
+    }
+
     /// The distinct predecessors of each block, in block order.
     pub fn predecessors(&self) -> Vec<Vec<BlockId>> {
         let mut predecessors = vec![Vec::new(); self.blocks.len()];

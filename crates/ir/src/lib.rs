@@ -20,7 +20,9 @@ mod types;
 
 pub use function::{Block, BlockId, Function, Inst, Operand, Phi, Var, Variable};
 pub use limits::check_instruction_count;
-pub use module::{Data, Definition, FlatMemory, Linkage, Module, Relocation, Symbol, SymbolId};
+pub use module::{
+    Data, Definition, FlatMemory, Hook, Linkage, Module, Relocation, Symbol, SymbolId, Visibility,
+};
 pub use op::{Address, BinaryOp, Cond, Conversion, Op, Signature, UnaryOp};
 pub use span::{Diagnostic, Span};
 pub use ssa::live_on_entry;

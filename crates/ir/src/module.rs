@@ -1,6 +1,6 @@
 //! A whole program: its functions, its data and the symbols that name them.
 
-use crate::{Diagnostic, Function};
+use crate::{Diagnostic, Function, Type};
 
 /// An index into [`Module::symbols`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -15,20 +15,48 @@ impl SymbolId {
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Module {
-    /// In source order. Each has a symbol of the same name.
+    /// In source order. Each has a symbol, whose name is the same but for any escapes.
     pub functions: Vec<Function>,
     pub symbols: Vec<Symbol>,
     /// Present when the program uses addresses that it never allocated, as textbooks and ILOC do.
     pub flat_memory: Option<FlatMemory>,
     /// What the reader assumed that the program's writer might not expect.
     pub notes: Vec<Diagnostic>,
+    /// Whether it is an error to load what `Alloc` gave before storing to it, as in Bril.
+    pub heap_starts_unwritten: bool,
+    /// They run before the program, in this order.
+    pub constructors: Vec<Hook>,
+    /// They run after it, last first.
+    pub destructors: Vec<Hook>,
+    /// The system that the source was compiled for, if that is not x86-64 with System V's
+    /// conventions. Such a module can be interpreted, but not compiled.
+    pub foreign_target: Option<String>,
+}
+
+/// A function that runs before or after the program. A list of them is in order of priority.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Hook {
+    pub priority: u16,
+    pub function: SymbolId,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Symbol {
     pub name: String,
     pub linkage: Linkage,
+    pub visibility: Visibility,
     pub definition: Definition,
+}
+
+impl Symbol {
+    pub fn new(name: impl Into<String>, linkage: Linkage, definition: Definition) -> Symbol {
+        Symbol { name: name.into(), linkage, visibility: Visibility::Default, definition }
+    }
+
+    /// Whether a linker must find it in another object.
+    pub fn is_imported(&self) -> bool {
+        self.definition == Definition::External || self.linkage == Linkage::AvailableExternally
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -37,6 +65,20 @@ pub enum Linkage {
     Public,
     /// Public, but another object's definition wins; if external, it may be missing.
     Weak,
+    /// Zeroed data that is one with any other of its name, at the largest of their sizes.
+    Common,
+    /// A copy of another object's definition, for use only where nothing is linked.
+    AvailableExternally,
+}
+
+/// What a shared library does with a symbol that is not internal.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Visibility {
+    Default,
+    /// It is not exported.
+    Hidden,
+    /// It is exported, and cannot be replaced.
+    Protected,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -90,6 +132,14 @@ impl FlatMemory {
 impl Module {
     pub fn symbol(&self, symbol: SymbolId) -> &Symbol {
         &self.symbols[symbol.index()]
+    }
+
+    /// C's `long`, which Windows keeps at 32 bits.
+    pub fn c_long(&self) -> Type {
+        let is_windows = |target: &str| {
+            (target.contains("windows") || target.contains("mingw")) && !target.contains("cygnus")
+        };
+        if self.foreign_target.as_deref().is_some_and(is_windows) { Type::I32 } else { Type::I64 }
     }
 
     /// The index in `functions` of the one with this name.

@@ -149,6 +149,8 @@ pub enum Conversion {
     ZeroExtend,
     /// Between an integer and a float of the same size.
     Bits,
+    /// From `I64` to `Char`. An error unless the number is a Unicode scalar value.
+    Character,
 }
 
 /// `base + index * scale + offset`, in 64 bits.
@@ -173,6 +175,15 @@ impl Op {
     pub fn is_terminator(&self) -> bool {
         use Op::*;
         matches!(self, Jump | Branch(..) | Choose | Switch(..) | Return(_) | Unreachable)
+    }
+
+    /// Whether it is arithmetic that is an error for some inputs.
+    pub fn can_fail(&self) -> bool {
+        match *self {
+            Op::Binary(op, ty) => op.can_fail(ty),
+            Op::Convert { kind, .. } => kind == Conversion::Character,
+            _ => false,
+        }
     }
 
     /// The type at which argument `index` is read. Live-out variables are not read, and give `I64`.

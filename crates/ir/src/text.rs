@@ -122,7 +122,7 @@ impl Line<'_> {
             Op::Binary(op, _) => self.infix(op.symbol()),
             Op::Compare(cond, _) => self.infix(cond.symbol()),
             Op::Convert { kind, to, .. } => match kind {
-                Conversion::Value => format!("{to}({})", self.arg(0)),
+                Conversion::Value | Conversion::Character => format!("{to}({})", self.arg(0)),
                 Conversion::ZeroExtend => format!("zext.{to}({})", self.arg(0)),
                 Conversion::Bits => format!("bits.{to}({})", self.arg(0)),
             },

@@ -100,6 +100,7 @@ fn conversion(kind: Conversion, from: Type, to: Type) -> String {
         Conversion::ZeroExtend => "movzx".into(),
         Conversion::Value if from.is_float() || to.is_float() => format!("cvt.{to}"),
         Conversion::Value => "movsx".into(),
+        Conversion::Character => "mov.char".into(),
     }
 }
 

@@ -9,14 +9,27 @@ use std::fmt::Write;
 /// The runtime's symbols begin with this.
 pub const RUNTIME_PREFIX: &str = "regscope.";
 
-/// A name that an assembler reads as one symbol, whatever the program called it.
-pub fn symbol_name(symbol: &Symbol) -> String {
-    let start = match symbol.name.chars().next() {
-        Some('.') if symbol.linkage == Linkage::Internal => ".L",
+/// The name that the linker sees. Other objects may use it, so it is the program's own, unless no
+/// assembler can read that as one symbol. An internal one is made plain.
+pub fn link_name(symbol: &Symbol) -> String {
+    let Symbol { name, linkage, .. } = symbol;
+    let is_unwritable = |c: char| c.is_control() || matches!(c, '"' | '\\' | '@' | '%');
+    let start = match name.chars().next() {
+        Some('.') if *linkage == Linkage::Internal => ".L",
+        Some('.') | None => "_$",
+        _ if *linkage != Linkage::Internal && !name.contains(is_unwritable) => return name.clone(),
         Some(first) if first.is_alphabetic() || first == '_' => "",
         _ => "_$",
     };
-    start.to_string() + &plain_name(&symbol.name)
+    start.to_string() + &plain_name(name)
+}
+
+/// That name as assembly writes it.
+pub fn symbol_name(symbol: &Symbol) -> String {
+    let name = link_name(symbol);
+    let is_bare = !name.starts_with(|c: char| c.is_numeric() || c == '$')
+        && name.chars().all(|c| c.is_alphanumeric() || matches!(c, '_' | '.' | '$'));
+    if is_bare { name } else { format!("\"{name}\"") }
 }
 
 /// Spells each odd character as `$`, its number and `$`.

@@ -2,7 +2,7 @@
 
 use crate::op::{Arg, Memory, Op, Test};
 use regscope_core::{Form, Properties};
-use regscope_ir::{BinaryOp, Type};
+use regscope_ir::{BinaryOp, Conversion, Type};
 
 const LOAD_LATENCY: u8 = 4;
 
@@ -25,6 +25,7 @@ impl Op {
             Op::Set(test) => testing(test),
             Op::Lea(..) | Op::Unary(..) | Op::Truncate(_) => computing(&[], 1),
             Op::Scale(ty, left, _) => computing(&[left], BinaryOp::Mul.latency(ty)),
+            Op::Convert { kind: Conversion::Character, .. } => Properties::default(),
             Op::Convert { from, to, source, .. } => {
                 computing(&[source], if from.is_float() || to.is_float() { 4 } else { 1 })
             }

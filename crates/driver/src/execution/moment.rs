@@ -8,6 +8,8 @@ use regscope_trace::Origin;
 
 /// Of what the program prints, at least the last this many bytes are kept.
 const OUTPUT_BYTES: usize = 16 << 10;
+/// Constructors run before the first line, all at once.
+const MOST_STEPS_TO_START: u64 = 5_000_000;
 
 #[derive(Clone)]
 pub(super) struct Moment<'a> {
@@ -53,6 +55,11 @@ impl<'a> Moment<'a> {
         moment.arrive();
         while !moment.is_at_rest {
             moment.tick();
+            if !moment.is_at_rest && moment.interpreter.steps() == MOST_STEPS_TO_START {
+                let why = "the program's constructors take too long to be run here";
+                let span = moment.interpreter.frame().function.span;
+                (moment.outcome, moment.is_at_rest) = (Some(Err(Diagnostic::new(span, why))), true);
+            }
         }
         moment
     }

@@ -1,9 +1,12 @@
 //! What the colouring allocators promise beyond the books' own examples.
 
 use crate::support::{case_with, random_unit, read, refusal, using};
-use regscope_core::{Algorithm, Choice, Class, ColouringStep, Decision, Reg, Settings};
+use regscope_core::{
+    Algorithm, Choice, Class, ColouringStep, Decision, Node, Reg, Settings, Verdict,
+};
 use regscope_ir::random::Shape;
 use regscope_trace::{Options, Replay};
+use std::collections::{BTreeMap, BTreeSet};
 
 /// A ring of four values, each live with the one before and the one after.
 const DIAMOND: &str = "live-in: a, b
@@ -122,4 +125,81 @@ fn the_chordal_example_fills_its_three_registers_and_spills_nothing() {
     let insts = case.replay.program().function.insts();
     assert_eq!(insts.map(|inst| case.replay.pressure(inst, Class::Int)).max(), Some(3));
     assert!(case.spilled().is_empty());
+}
+
+/// The graph as plain sets, kept up to date from the steps alone.
+#[derive(Default)]
+struct PlainGraph(BTreeMap<Node, BTreeSet<Node>>);
+
+impl PlainGraph {
+    fn join(&mut self, a: Node, b: Node) {
+        self.0.entry(a).or_default().insert(b);
+        self.0.entry(b).or_default().insert(a);
+    }
+
+    fn around(&self, node: Node) -> BTreeSet<Node> {
+        self.0.get(&node).cloned().unwrap_or_default()
+    }
+
+    fn remove(&mut self, node: Node) -> BTreeSet<Node> {
+        let neighbours = self.0.remove(&node).unwrap_or_default();
+        neighbours.iter().for_each(|other| assert!(self.0.get_mut(other).unwrap().remove(&node)));
+        neighbours
+    }
+
+    /// Briggs's count, with the degrees that the merge would leave.
+    fn significant(&self, a: Node, b: Node, k: usize) -> BTreeSet<Node> {
+        let (a, b) = (self.around(a), self.around(b));
+        let degree = |t: &Node| self.0[t].len() - usize::from(a.contains(t) && b.contains(t));
+        a.union(&b).copied().filter(|t| t.reg().is_some() || degree(t) >= k).collect()
+    }
+}
+
+#[test]
+fn briggs_counts_rightly_around_a_variable_with_many_phis() {
+    for (seed, regs) in (0..).zip([5, 6, 7, 8, 9]) {
+        let mut rng = fastrand::Rng::with_seed(seed);
+        let mut text = format!(
+            "fn main(n) {{\nv0 = n; v1 = n; v2 = 2; v3 = 3; v4 = 4\ntop: n = n - 1\nswitch n {{{}}} else end\n",
+            Vec::from_iter((0..80).map(|n| format!("{n}: C{n}"))).join(", ")
+        );
+        for n in 0..80 {
+            let [a, b, c] = [(); 3].map(|()| rng.u8(..5));
+            text += &format!("C{n}: t = v{a} + 1; u = t * v{b}; v{c} = u - t\nif u > t goto top\n");
+            text += if n == 79 || rng.bool() { "goto top\n" } else { "" };
+        }
+        let options = Options { ssa: true, ..using(Algorithm::Iterated, regs) };
+        let case = case_with(&(text + "end: print v0, v1, v2, v3, v4 }"), options, &["80"]);
+        let (mut graph, k, mut tests) = (PlainGraph::default(), usize::from(regs), 0);
+        for event in &case.replay.trace().events {
+            let Decision::Colouring(step) = &event.decision else { continue };
+            match **step {
+                ColouringStep::Build { ref edges, .. } => {
+                    graph = PlainGraph::default();
+                    edges.iter().for_each(|edge| graph.join(edge.0, edge.1));
+                }
+                ColouringStep::Simplify { node, .. }
+                | ColouringStep::PotentialSpill { node, .. } => {
+                    graph.remove(node);
+                }
+                ColouringStep::Coalesce { kept, gone, ref verdict, .. } => {
+                    assert_eq!(
+                        *verdict == Verdict::Constrained,
+                        graph.around(kept).contains(&gone)
+                    );
+                    if let Verdict::Briggs { significant, .. } = verdict {
+                        let all = graph.significant(kept, gone, k);
+                        assert_eq!(significant.len(), all.len().min(k), "seed {seed}");
+                        assert!(significant.iter().all(|node| all.contains(node)), "seed {seed}");
+                        tests += 1;
+                    }
+                    if verdict.merges() {
+                        graph.remove(gone).into_iter().for_each(|other| graph.join(kept, other));
+                    }
+                }
+                _ => {}
+            }
+        }
+        assert!(tests > 100, "{tests}");
+    }
 }

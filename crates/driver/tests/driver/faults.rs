@@ -233,3 +233,16 @@ fn unreachable_code_may_read_a_variable_that_nothing_assigns() {
         }
     }
 }
+
+#[test]
+fn an_instruction_with_many_operands_finds_each_in_its_last_place() {
+    let all = Vec::from_iter((0..40).map(|n| format!("v{n}"))).join(", ");
+    let values: String = (0..40).map(|n| format!("v{n} = a * {n}\n")).collect();
+    survives(
+        &format!(
+            "fn main(a) {{\n{values}print {all}, v0\ncall f({all})\nprint v7 + v39, {all} }}
+             fn f({all}) {{ call g({all})\n print v39 - v0 }}\nfn g({all}) {{ print {all} }}"
+        ),
+        &[WIDE],
+    );
+}

@@ -1,5 +1,7 @@
 //! Object files and assembly, linked by `cc`: alone, and with C on both sides of them.
 
+mod symbols;
+
 use crate::support::{agree, on_x64, random_unit, read};
 use regscope_driver::{Artefact, Unit};
 use regscope_formats::Language;

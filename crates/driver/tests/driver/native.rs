@@ -1,5 +1,7 @@
 //! Machine code that runs from memory: its arithmetic, its output and its failures.
 
+mod checks;
+
 use crate::support::{agree, on_x64, read};
 use regscope_driver::{Artefact, Engine, Unit};
 use regscope_formats::Language;

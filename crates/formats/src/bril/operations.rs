@@ -40,7 +40,7 @@ pub(super) static PLAIN: [(&str, Op); 29] = [
     ("cgt", Op::Compare(Cond::Gt, Char)),
     ("cge", Op::Compare(Cond::Ge, Char)),
     ("char2int", convert(Conversion::ZeroExtend, Char, I64)),
-    ("int2char", convert(Conversion::Value, I64, Char)),
+    ("int2char", convert(Conversion::Character, I64, Char)),
     ("float2bits", convert(Conversion::Bits, F64, I64)),
     ("bits2float", convert(Conversion::Bits, I64, F64)),
 ];

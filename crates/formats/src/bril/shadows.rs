@@ -7,6 +7,30 @@
 use regscope_ir::{BlockId, Function, Inst, Operand, Phi, Var};
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use crate::{Result, fail};
+
+/// Refuses a `get` that has no `set`. One that nothing leads to may have none, as it has no
+/// predecessor to hold one.
+pub(super) fn check_gets(function: &Function, first_shadow: usize) -> Result<()> {
+    let blocks = function.blocks.iter().zip(function.reachable_blocks());
+    let insts = blocks.filter(|(_, is_reached)| *is_reached).flat_map(|(block, _)| &block.insts);
+    let is_shadow = |var: &Var| var.index() >= first_shadow;
+    let set: FxHashSet<Var> =
+        insts.clone().filter_map(|inst| inst.dest).filter(is_shadow).collect();
+    for inst in insts {
+        if let (Some(dest), Some(shadow)) = (inst.dest, inst.uses().find(is_shadow))
+            && !set.contains(&shadow)
+        {
+            let name = &function.variable(dest).name;
+            return fail(
+                inst.span,
+                format!("this `get` has no value to take: no `set {name} ...` ever runs"),
+            );
+        }
+    }
+    Ok(())
+}
+
 /// The shadows are the variables from `first_shadow` on.
 pub(super) fn make_phis(function: &mut Function, first_shadow: usize) {
     if first_shadow == function.variables.len() {

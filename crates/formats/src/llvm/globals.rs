@@ -1,8 +1,9 @@
 //! Global variables and their initialisers.
 
-use regscope_ir::{Data, Definition, Linkage, Relocation, Span, SymbolId};
+use regscope_ir::{Data, Definition, Hook, Linkage, Relocation, Span, SymbolId};
 
 use super::constants::Constant;
+use super::linking::{Binding, hooks_named, listed_hooks};
 use super::scanner::Kind;
 use super::types::{Members, Scalar, Ty};
 use super::{LlvmReader, Result, Stop, invalid, unsupported};
@@ -20,7 +21,7 @@ struct Image {
 impl LlvmReader<'_> {
     pub(super) fn global(&mut self) -> Result<()> {
         let name = self.scanner.advance();
-        if matches!(name.text, "llvm.used" | "llvm.compiler.used") {
+        if matches!(name.text, "llvm.used" | "llvm.compiler.used" | "llvm.global.annotations") {
             return self.scanner.skip_line();
         }
         self.scanner.expect("=")?;
@@ -34,21 +35,34 @@ impl LlvmReader<'_> {
             }
             read => read?,
         };
+        let is_list = name.text.starts_with("llvm.");
+        match (&definition, hooks_named(&mut self.symbols.module, name.text).filter(|_| is_list)) {
+            (Definition::Data(list), Some(hooks)) => {
+                hooks.extend(listed_hooks(list));
+                return Ok(());
+            }
+            (_, Some(_)) => self.stop_runs_at(name.text, symbol),
+            (_, None) => {}
+        }
         Ok(self.symbols.define(name.text, name.span, definition)?)
+    }
+
+    /// If `list` names what runs before or after `main`, no run may pass over this unread part of it.
+    fn stop_runs_at(&mut self, list: &str, unsupported: SymbolId) {
+        if let Some(hooks) = hooks_named(&mut self.symbols.module, list) {
+            hooks.push(Hook { priority: 0, function: unsupported });
+        }
     }
 
     fn global_definition(&mut self, symbol: SymbolId) -> Result<Definition> {
         let is_external = matches!(self.scanner.token.text, "external" | "extern_weak");
-        let linkage = self.linkage();
-        self.symbols.module.symbols[symbol.index()].linkage = linkage;
+        let binding = Binding::read(&mut self.scanner);
+        binding.give_to(&mut self.symbols.module.symbols[symbol.index()]);
         let read_only = loop {
             let word = self.scanner.expect_kind(Kind::Word, "`global` or `constant`")?;
             match word.text {
                 "global" | "constant" => break word.is("constant"),
                 "thread_local" => return unsupported(word.span, "thread-local storage"),
-                "appending" => {
-                    return unsupported(word.span, "code that runs before or after `main`");
-                }
                 "alias" | "ifunc" | "addrspace" => {
                     return unsupported(word.span, format_args!("`{}`", word.text));
                 }
@@ -68,6 +82,7 @@ impl LlvmReader<'_> {
             match self.scanner.advance() {
                 word if word.is("align") => image.data.align = self.alignment()?,
                 word if word.is("section") => {
+                    self.stop_runs_at(self.scanner.token.text, symbol);
                     return unsupported(word.span, "a section of its own");
                 }
                 _ => {
@@ -78,7 +93,7 @@ impl LlvmReader<'_> {
             }
         }
         self.scanner.skip_trailer();
-        self.widen_table(&mut image, linkage, start)?;
+        self.widen_table(&mut image, binding.linkage, start)?;
         Ok(Definition::Data(image.data))
     }
 
@@ -188,7 +203,7 @@ impl LlvmReader<'_> {
 }
 
 /// A backslash comes before two hexadecimal digits, or before another backslash.
-fn unescape(text: &str) -> Vec<u8> {
+pub(super) fn unescape(text: &str) -> Vec<u8> {
     let (mut bytes, mut rest) = (Vec::with_capacity(text.len()), text);
     while let Some((plain, escaped)) = rest.split_once('\\') {
         bytes.extend(plain.as_bytes());

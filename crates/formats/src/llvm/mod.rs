@@ -7,14 +7,16 @@
 mod body;
 mod constants;
 mod globals;
+mod linking;
 mod scanner;
 mod types;
 
-use regscope_ir::{Definition, Diagnostic, Linkage, Module, Span, SymbolId};
+use regscope_ir::{Definition, Diagnostic, Module, Span, SymbolId};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::symbols::Symbols;
 use crate::{Language, check_size, fail};
+use linking::Binding;
 pub use scanner::highlight;
 use scanner::{Kind, Scanner};
 
@@ -115,7 +117,8 @@ impl<'s> LlvmReader<'s> {
     /// Reads whatever is left.
     pub fn finish(mut self) -> crate::Result<Module> {
         while self.step()? {}
-        let module = self.symbols.module;
+        let mut module = self.symbols.module;
+        linking::finish(&mut module);
         if module.functions.is_empty() {
             return match module.unsupported().next() {
                 Some((name, reason)) => {
@@ -127,38 +130,21 @@ impl<'s> LlvmReader<'s> {
         Ok(module)
     }
 
-    fn target(&mut self) -> Result<()> {
-        self.scanner.advance();
-        let is_triple = self.scanner.advance().is("triple");
-        self.scanner.expect("=")?;
-        let value = self.scanner.expect_kind(Kind::String, "a string")?;
-        let mut parts = value.text.split('-');
-        if is_triple {
-            self.has_system_v_lists =
-                value.text.starts_with("x86_64") && !value.text.contains("windows");
-        } else if parts
-            .any(|part| part == "E" || part.starts_with("p:") && !part.starts_with("p:64"))
-        {
-            return unsupported(value.span, "a target that is not 64-bit and little-endian");
-        } else {
-            self.types.wide_alignment = if value.text.contains("i128:128") { 16 } else { 8 };
-        }
-        Ok(())
-    }
-
-    /// Only a weak declaration says anything that its uses do not.
+    /// Only its linkage and visibility say anything that its uses do not.
     fn declaration(&mut self) -> Result<()> {
         self.scanner.advance();
-        let mut is_weak = false;
+        while self.scanner.token.kind == Kind::Metadata {
+            self.scanner.advance();
+        }
+        let binding = Binding::read(&mut self.scanner);
         while !self.scanner.at_new_line() && self.scanner.token.kind != Kind::Global {
-            is_weak |= self.scanner.advance().is("extern_weak");
+            self.scanner.advance();
         }
-        let name = self.scanner.token;
-        self.scanner.expect_kind(Kind::Global, "a function's name")?;
-        if is_weak {
-            self.symbols.get_mut(name.text).linkage = Linkage::Weak;
-        }
+        let name = self.scanner.expect_kind(Kind::Global, "a function's name")?;
         self.scanner.skip_trailer();
+        if binding != Binding::PLAIN {
+            binding.give_to(self.symbols.get_mut(name.text));
+        }
         Ok(())
     }
 
@@ -170,7 +156,7 @@ impl<'s> LlvmReader<'s> {
         let name = self.scanner.expect_kind(Kind::Global, "a function's name")?;
         self.scanner = start.clone();
         let keyword = self.scanner.advance();
-        self.symbols.get_mut(name.text).linkage = self.linkage();
+        Binding::read(&mut self.scanner).give_to(self.symbols.get_mut(name.text));
         match body::read(self, name.text, keyword.span) {
             Ok(function) => Ok(self.symbols.add_function(name.text, name.span, function)?),
             Err(Stop::Unsupported(reason)) => {
@@ -180,18 +166,6 @@ impl<'s> LlvmReader<'s> {
             }
             Err(error) => Err(error),
         }
-    }
-
-    fn linkage(&mut self) -> Linkage {
-        let linkage = match self.scanner.token.text {
-            "private" | "internal" | "available_externally" => Linkage::Internal,
-            "weak" | "weak_odr" | "linkonce" | "linkonce_odr" | "common" | "extern_weak" => {
-                Linkage::Weak
-            }
-            _ => return Linkage::Public,
-        };
-        self.scanner.advance();
-        linkage
     }
 
     fn nested<T>(&mut self, read: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {

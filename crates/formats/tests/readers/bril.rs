@@ -118,3 +118,12 @@ fn json_may_be_pasted_with_its_fence() {
     assert_prints(&[(&format!("```json\n{json}\n```\n"), "7")]);
     assert_refused(&[("```json\n{\n]\n```", "3: this is not Bril's JSON")]);
 }
+
+#[test]
+fn a_get_that_can_run_needs_a_set_that_can() {
+    assert_refused(&[
+        ("@main {\n x: int = get;\n}", "2: this `get` has no value to take: no `set x ...`"),
+        ("@main { a: int = const 1; jmp .b; .a: set x a;\n.b: x: int = get; }", "2: this `get`"),
+    ]);
+    assert_prints(&[("@main { ret; .dead: x: int = get; print x; }", "")]);
+}

@@ -286,6 +286,8 @@ fn variadic_arguments_come_from_the_overflow_area() {
 #[test]
 fn printf_formats_as_c_does() {
     let cases = [
+        ("%p %#.0f %#.0e", "ptr null, double 2.0, double 30.0", "(nil) 2. 3.e+01"),
+        ("%ls", "ptr @f", "3: the interpreter's `printf` has no wide characters"),
         ("%5d|%-3d|%03d|%+.2d", "i32 1, i32 2, i32 -3, i32 4", "    1|2  |-03|+04"),
         (
             "%#x %hhd %lu %c%% %*d",

@@ -84,6 +84,11 @@ pub(super) fn holds(cond: Cond, ty: Type, a: u64, b: u64) -> bool {
     }
 }
 
+pub(super) fn character(number: u64) -> Result<u64, super::Fault> {
+    let character = u32::try_from(number).ok().and_then(char::from_u32);
+    character.map(u64::from).ok_or_else(|| format!("no character has the number {}", number as i64))
+}
+
 /// What [`Op::Convert`](crate::Op::Convert) gives; readers use it to convert constants.
 pub fn convert(kind: Conversion, from: Type, to: Type, a: u64) -> u64 {
     const TWO_TO_63: f64 = -(i64::MIN as f64);

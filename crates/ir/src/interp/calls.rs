@@ -3,8 +3,8 @@
 use std::io::Write;
 
 use super::memory::Region;
-use super::{Fault, Frame, Interpreter, Status};
-use crate::{BlockId, Definition, Function, Inst, Signature};
+use super::{Ending, Fault, Frame, Interpreter};
+use crate::{BlockId, Definition, Function, Inst, Signature, Symbol};
 
 /// Marks a frame's variadic arguments among its areas. Instructions count from one.
 const VARIADIC_AREA: (BlockId, usize) = (BlockId::ENTRY, 0);
@@ -12,7 +12,15 @@ const VARIADIC_AREA: (BlockId, usize) = (BlockId::ENTRY, 0);
 impl<'m> Frame<'m> {
     pub(super) fn entering(function: &'m Function, first_value: usize, first_area: usize) -> Self {
         let rest = &function.block(BlockId::ENTRY).insts;
-        Frame { function, block: BlockId::ENTRY, rest, first_value, first_area, variadic_args: 0 }
+        Frame {
+            function,
+            block: BlockId::ENTRY,
+            rest,
+            first_value,
+            first_area,
+            variadic_args: 0,
+            is_hook: false,
+        }
     }
 
     fn bytes(&self) -> u64 {
@@ -27,18 +35,15 @@ impl<'m> Interpreter<'m> {
         signature: &Signature,
         out: &mut dyn Write,
     ) -> Result<(), Fault> {
-        let module = self.module;
-        let callee = module.symbol(self.memory.callee(self.read(inst.args[0])?)?);
+        let callee = self.module.symbol(self.memory.callee(self.read(inst.args[0])?)?);
         let mut args = std::mem::take(&mut self.argument_buffer);
         args.clear();
         for (arg, ty) in inst.args[1..].iter().zip(&signature.params) {
             args.push(ty.unsigned(self.read(*arg)?));
         }
-        match &callee.definition {
-            Definition::Function(index) => self.enter(&module.functions[*index], &args)?,
-            Definition::Unsupported(reason) => {
-                return Err(format!("cannot run `{}`: {reason}", callee.name));
-            }
+        match (self.body_of(callee)?, callee.name.as_str(), &args[..]) {
+            (Some(function), ..) => self.enter(function, &args)?,
+            (None, "exit", &[status]) => self.end(Ending::Exited(status as i32))?,
             _ => {
                 let result = self.call_library(&callee.name, &args, out)?;
                 self.complete(inst, Some(result));
@@ -48,7 +53,18 @@ impl<'m> Interpreter<'m> {
         Ok(())
     }
 
-    fn enter(&mut self, function: &'m Function, args: &[u64]) -> Result<(), Fault> {
+    /// `None` if the module does not define it as a function.
+    pub(super) fn body_of(&self, callee: &Symbol) -> Result<Option<&'m Function>, Fault> {
+        match &callee.definition {
+            Definition::Function(index) => Ok(Some(&self.module.functions[*index])),
+            Definition::Unsupported(reason) => {
+                Err(format!("cannot run `{}`: {reason}", callee.name))
+            }
+            Definition::Data(_) | Definition::External | Definition::Constant => Ok(None),
+        }
+    }
+
+    pub(super) fn enter(&mut self, function: &'m Function, args: &[u64]) -> Result<(), Fault> {
         if self.callers.len() >= self.limits.call_depth {
             return Err(format!("calls are nested more than {} deep", self.limits.call_depth));
         }
@@ -74,16 +90,15 @@ impl<'m> Interpreter<'m> {
     }
 
     pub(super) fn leave(&mut self, result: Option<u64>) -> Result<(), Fault> {
-        let Some(caller) = self.callers.pop() else {
-            self.status = Status::Finished(result);
-            return Ok(());
-        };
+        let Some(caller) = self.callers.pop() else { return self.end(Ending::Returned(result)) };
         for (_, address) in self.areas.drain(self.frame.first_area..) {
             self.memory.free(address, Region::Stack)?;
         }
         self.memory.refund(self.frame.bytes());
         self.values.truncate(self.frame.first_value);
-        self.frame = caller;
+        if std::mem::replace(&mut self.frame, caller).is_hook {
+            return self.enter_next_hook();
+        }
         self.complete(&self.frame.rest[0], result);
         Ok(())
     }

@@ -58,7 +58,12 @@ struct Field {
     integer: Type,
 }
 
-pub(super) fn printf(memory: &Memory, format: u64, args: &[u64]) -> Result<Vec<u8>, Fault> {
+pub(super) fn printf(
+    memory: &Memory,
+    format: u64,
+    args: &[u64],
+    long: Type,
+) -> Result<Vec<u8>, Fault> {
     let mut format = memory.c_string(format, usize::MAX)?.into_iter().peekable();
     let mut args = args.iter().copied();
     let mut next_arg = || args.next().ok_or_else(|| Fault::from("`printf` has too few arguments"));
@@ -68,13 +73,14 @@ pub(super) fn printf(memory: &Memory, format: u64, args: &[u64]) -> Result<Vec<u
             out.push(byte);
             continue;
         }
-        let field = Field::parse(&mut format, &mut next_arg)?;
+        let field = Field::parse(&mut format, &mut next_arg, long)?;
         let (letter, arg) = (format.next().unwrap_or(b' '), next_arg()?);
         out.extend(match letter {
             b'c' => field.pad("", &[arg as u8], false),
             b's' => {
                 field.pad("", &memory.c_string(arg, field.precision.unwrap_or(usize::MAX))?, false)
             }
+            b'p' if arg == 0 => field.pad("", b"(nil)", false),
             b'p' => field.pad("0x", format!("{arg:x}").as_bytes(), false),
             b'd' | b'i' | b'u' | b'x' | b'X' | b'o' => field.integer(letter, arg),
             b'f' | b'F' | b'e' | b'E' | b'g' | b'G' => field.float(letter, f64::from_bits(arg)),
@@ -88,6 +94,7 @@ impl Field {
     fn parse<I: Iterator<Item = u8>>(
         format: &mut Peekable<I>,
         next_arg: &mut impl FnMut() -> Result<u64, Fault>,
+        long: Type,
     ) -> Result<Field, Fault> {
         let take = |format: &mut Peekable<I>, set: &[u8]| -> Vec<u8> {
             std::iter::from_fn(|| format.next_if(|byte| set.contains(byte))).collect()
@@ -103,10 +110,15 @@ impl Field {
         flags.extend((width < 0).then_some(b'-'));
         let precision = format.next_if_eq(&b'.').map(|_| number(format)).transpose()?;
         let precision = precision.and_then(|digits| usize::try_from(digits).ok());
-        let integer = match &take(format, b"hlzjt")[..] {
+        let length = take(format, b"hlzjt");
+        if length == b"l" && matches!(format.peek(), Some(b'c' | b's')) {
+            return Err("the interpreter's `printf` has no wide characters".into());
+        }
+        let integer = match &length[..] {
             b"" => Type::I32,
             b"h" => Type::I16,
             b"hh" => Type::I8,
+            b"l" => long,
             _ => Type::I64,
         };
         let width = width.unsigned_abs() as usize;
@@ -148,6 +160,9 @@ impl Field {
             b'e' => exponent_form(size, precision),
             _ => shortest_form(size, precision, self.has(b'#')),
         };
+        if self.has(b'#') && x.is_finite() && !digits.contains('.') {
+            digits.insert(digits.find('e').unwrap_or(digits.len()), '.');
+        }
         if letter.is_ascii_uppercase() {
             digits.make_ascii_uppercase();
         }

@@ -4,7 +4,7 @@ use std::io::Write;
 
 use super::arithmetic::float_result;
 use super::memory::Region;
-use super::{Fault, Interpreter, Status, emit, format};
+use super::{Fault, Interpreter, emit, format, hooks};
 use crate::Type;
 
 /// The value of C's `stdout`, the only stream.
@@ -43,7 +43,7 @@ impl Interpreter<'_> {
         let mut print = |bytes: &[u8]| emit(out, bytes).map(|()| bytes.len() as u64);
         match (name, args) {
             ("printf", [text, args @ ..]) | ("fprintf", [STDOUT, text, args @ ..]) => {
-                print(&format::printf(&self.memory, *text, args)?)
+                print(&format::printf(&self.memory, *text, args, self.module.c_long())?)
             }
             ("putchar", [c]) | ("putc" | "fputc", [c, STDOUT]) => {
                 print(&[*c as u8]).map(|_| c & 0xff)
@@ -52,13 +52,18 @@ impl Interpreter<'_> {
             ("fflush", [_]) => Ok(0),
             ("abs", [x]) => Ok(Type::I32.signed(*x).unsigned_abs()),
             ("labs", &[x]) => Ok((x as i64).unsigned_abs()),
-            ("exit", [status]) => {
-                self.status = Status::Finished(Some(*status));
-                Ok(0)
-            }
+            ("atexit", &[function]) => self.at_exit(function, 0),
+            ("__cxa_atexit", &[function, argument, _]) => self.at_exit(function, argument),
+            _ if hooks::STREAM_SET_UP.contains(&name) => Ok(0),
             ("abort", []) => Err("the program called `abort`".into()),
             _ => self.call_memory_library(name, args),
         }
+    }
+
+    fn at_exit(&mut self, function: u64, argument: u64) -> Result<u64, Fault> {
+        self.memory.charge(size_of::<[u64; 2]>() as u64)?;
+        self.hooks.at_exit.push((function, argument));
+        Ok(0)
     }
 
     fn call_memory_library(&mut self, name: &str, args: &[u64]) -> Result<u64, Fault> {
@@ -93,9 +98,11 @@ impl Interpreter<'_> {
             ("strcmp", &[a, b]) => {
                 Ok(memory.c_string(a, WHOLE)?.cmp(&memory.c_string(b, WHOLE)?) as u64)
             }
-            _ => Err(format!(
-                "the program calls `{name}`, which neither it nor the interpreter defines"
-            )),
+            _ => Err(undefined(name)),
         }
     }
+}
+
+pub(super) fn undefined(name: &str) -> Fault {
+    format!("the program calls `{name}`, which neither it nor the interpreter defines")
 }

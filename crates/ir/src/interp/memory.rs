@@ -8,7 +8,7 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 
 use super::Fault;
-use crate::{Definition, Module, SymbolId};
+use crate::{Definition, Linkage, Module, SymbolId};
 
 const OFFSET_BITS: u32 = 30;
 const SLOT_BITS: u32 = 24;
@@ -34,6 +34,8 @@ struct Allocation {
     base: u64,
     region: Region,
     bytes: Vec<u8>,
+    /// A bit for each offset at which nothing has been stored. Empty if any may be read.
+    unwritten: Vec<u8>,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -74,6 +76,7 @@ impl Memory {
                 Definition::External if symbol.name == "stdout" => {
                     memory.allocate_words(&[super::libc::STDOUT], Region::Data)?
                 }
+                Definition::External if symbol.linkage == Linkage::Weak => 0,
                 _ => memory.allocate(0, Region::Code(id))?,
             });
         }
@@ -113,12 +116,19 @@ impl Memory {
             return Err("the program has run out of addresses".into());
         }
         let base = self.free_bases.pop().unwrap_or(TAG | (self.slots.len() as u64) << OFFSET_BITS);
-        let allocation = Allocation { base, region, bytes: vec![0; size as usize] };
+        let allocation =
+            Allocation { base, region, bytes: vec![0; size as usize], unwritten: Vec::new() };
         match self.slots.get_mut(slot_of(base)) {
             Some(slot) => *slot = allocation,
             None => self.slots.push(allocation),
         }
         Ok(base)
+    }
+
+    /// Makes it an error to load from an offset of this allocation before storing to it.
+    pub fn mark_unwritten(&mut self, base: u64) {
+        let allocation = &mut self.slots[slot_of(base)];
+        allocation.unwritten = vec![u8::MAX; allocation.bytes.len().div_ceil(8)];
     }
 
     pub fn allocate_words(&mut self, words: &[u64], region: Region) -> Result<u64, Fault> {
@@ -143,7 +153,7 @@ impl Memory {
             return Err("only the start of a heap allocation can be freed".into());
         }
         let allocation = &mut self.slots[slot_of(address)];
-        allocation.region = Region::Freed;
+        (allocation.region, allocation.unwritten) = (Region::Freed, Vec::new());
         let bytes = std::mem::take(&mut allocation.bytes);
         self.refund(bytes.len() as u64 + OVERHEAD);
         // A slot whose generations are used up is retired, so that no address is given out twice.
@@ -215,13 +225,21 @@ impl Memory {
     #[inline]
     pub fn bytes(&self, address: u64, size: u64) -> Result<&[u8], Fault> {
         let range = self.range(address, size)?;
-        Ok(&self.slots[slot_of(address)].bytes[range])
+        let Allocation { bytes, unwritten, .. } = &self.slots[slot_of(address)];
+        if unwritten.get(range.start / 8).is_some_and(|bits| bits >> (range.start % 8) & 1 == 1) {
+            return Err("nothing has been stored at this address".into());
+        }
+        Ok(&bytes[range])
     }
 
     #[inline]
     pub fn bytes_mut(&mut self, address: u64, size: u64) -> Result<&mut [u8], Fault> {
         let range = self.range(address, size)?;
-        Ok(&mut self.slots[slot_of(address)].bytes[range])
+        let Allocation { bytes, unwritten, .. } = &mut self.slots[slot_of(address)];
+        if let Some(bits) = unwritten.get_mut(range.start / 8) {
+            *bits &= !(1 << (range.start % 8));
+        }
+        Ok(&mut bytes[range])
     }
 
     #[inline]

@@ -8,6 +8,7 @@ mod arguments;
 mod arithmetic;
 mod calls;
 mod format;
+mod hooks;
 mod libc;
 mod memory;
 
@@ -17,7 +18,9 @@ pub use arguments::parse_args;
 pub use arithmetic::convert;
 pub use format::value_text;
 
-use crate::{Address, BlockId, Diagnostic, Function, Inst, Module, Op, Operand, Span, Var};
+use crate::{
+    Address, BlockId, Conversion, Diagnostic, Function, Inst, Module, Op, Operand, Span, Var,
+};
 use memory::{Memory, Region};
 
 /// Why an instruction failed. The step that ran it adds the place.
@@ -44,6 +47,25 @@ pub enum Status {
     Finished(Option<u64>),
 }
 
+/// How a program ended, if it did not fail.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Ending {
+    /// Its first function returned, with these bits if it gave a result.
+    Returned(Option<u64>),
+    /// It called `exit` with this status.
+    Exited(i32),
+}
+
+impl Ending {
+    /// The result, or the status.
+    pub fn bits(self) -> Option<u64> {
+        match self {
+            Ending::Returned(bits) => bits,
+            Ending::Exited(status) => Some((status as u32).into()),
+        }
+    }
+}
+
 /// One call in progress.
 #[derive(Clone, Debug)]
 pub struct Frame<'m> {
@@ -56,6 +78,8 @@ pub struct Frame<'m> {
     /// Where its areas begin in `Interpreter::areas`.
     first_area: usize,
     variadic_args: u64,
+    /// Whether it runs before or after the program, and so was called by no instruction.
+    is_hook: bool,
 }
 
 impl Frame<'_> {
@@ -71,6 +95,7 @@ pub struct Interpreter<'m> {
     limits: Limits,
     steps: u64,
     status: Status,
+    hooks: hooks::Hooks,
     frame: Frame<'m>,
     callers: Vec<Frame<'m>>,
     values: Vec<Option<u64>>,
@@ -84,7 +109,7 @@ pub struct Interpreter<'m> {
 }
 
 impl<'m> Interpreter<'m> {
-    /// Stands before the first instruction of `module.functions[function]`.
+    /// Stands before the first instruction of `module.functions[function]`, or of a constructor.
     pub fn new(
         module: &'m Module,
         function: usize,
@@ -106,6 +131,7 @@ impl<'m> Interpreter<'m> {
             limits,
             steps: 0,
             status: Status::Running,
+            hooks: hooks::Hooks::of(module, &symbol_addresses),
             frame: Frame::entering(function, 0, 0),
             callers: Vec::new(),
             values: Vec::new(),
@@ -115,7 +141,7 @@ impl<'m> Interpreter<'m> {
             phi_buffer: Vec::new(),
             argument_buffer: Vec::new(),
         };
-        interpreter.receive(args).map_err(at_start)?;
+        interpreter.receive(args).and_then(|()| interpreter.enter_next_hook()).map_err(at_start)?;
         Ok(interpreter)
     }
 
@@ -143,13 +169,15 @@ impl<'m> Interpreter<'m> {
         self.steps
     }
 
-    /// Runs to the end, and gives the result.
+    /// Runs to the end, and gives the result or the argument of `exit`.
     pub fn run(&mut self, out: &mut dyn Write) -> Result<Option<u64>, Diagnostic> {
-        loop {
-            if let Status::Finished(result) = self.step(out)? {
-                return Ok(result);
-            }
-        }
+        self.finish(out).map(Ending::bits)
+    }
+
+    /// Runs to the end, and says what kind of end it was.
+    pub fn finish(&mut self, out: &mut dyn Write) -> Result<Ending, Diagnostic> {
+        while self.step(out)? == Status::Running {}
+        Ok(self.hooks.ending.expect("only an ending finishes a run"))
     }
 
     /// Runs one instruction. A jump also runs the phis of the block that it enters.
@@ -176,6 +204,9 @@ impl<'m> Interpreter<'m> {
                 Some(arithmetic::binary(op, ty, arg(0)?, arg(1)?).ok_or("division by zero")?)
             }
             Op::Compare(cond, ty) => Some(arithmetic::holds(cond, ty, arg(0)?, arg(1)?).into()),
+            Op::Convert { kind: Conversion::Character, .. } => {
+                Some(arithmetic::character(arg(0)?)?)
+            }
             Op::Convert { kind, from, to } => Some(convert(kind, from, to, arg(0)?)),
             Op::Select { test, ty } => {
                 Some(ty.unsigned(arg(if test.unsigned(arg(0)?) != 0 { 1 } else { 2 })?))
@@ -210,7 +241,10 @@ impl<'m> Interpreter<'m> {
                 count @ ..=0 => return Err(format!("cannot allocate {count} items")),
                 count => {
                     let size = (count as u64).saturating_mul((*item_size).into());
-                    result = Some(self.memory.allocate(size, Region::Heap)?);
+                    let address = *result.insert(self.memory.allocate(size, Region::Heap)?);
+                    if self.module.heap_starts_unwritten {
+                        self.memory.mark_unwritten(address);
+                    }
                 }
             },
             Op::Free => self.memory.free(arg(0)?, Region::Heap)?,

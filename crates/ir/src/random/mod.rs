@@ -68,7 +68,7 @@ pub fn program(seed: u64, shape: &Shape) -> Module {
     let bytes = (0..AREA_BYTES / 2).map(|_| rng.u8(..)).collect();
     let table = Data { size: AREA_BYTES.into(), align: 8, bytes, ..Data::default() };
     let definition = Definition::Data(table);
-    module.symbols.push(Symbol { name: "table".into(), linkage: Linkage::Internal, definition });
+    module.symbols.push(Symbol::new("table", Linkage::Internal, definition));
     let mut costs = Vec::new();
     for index in 0..=shape.functions {
         let name = if index == shape.functions { "main".into() } else { format!("f{index}") };
@@ -77,7 +77,7 @@ pub fn program(seed: u64, shape: &Shape) -> Module {
         costs.push(cost);
         module.functions.push(function);
         let definition = Definition::Function(index);
-        module.symbols.push(Symbol { name, linkage: Linkage::Public, definition });
+        module.symbols.push(Symbol::new(name, Linkage::Public, definition));
     }
     module
 }

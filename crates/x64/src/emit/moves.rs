@@ -111,6 +111,7 @@ impl Emitter<'_> {
         let whole = result.resized(to.bytes().max(4) as u8);
         let by_size = |ty: Type, single, double| if ty.bytes() == 4 { single } else { double };
         match (kind, from.is_float(), to.is_float()) {
+            (Conversion::Character, ..) => self.copy(result, source.resized(4)),
             (Conversion::Bits, ..) if source.is_memory() => self.copy(result, source),
             (Conversion::Bits, ..) => self.put(by_size(to, Movd, Movq), [result, source]),
             (Conversion::ZeroExtend, ..)

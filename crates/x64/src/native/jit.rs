@@ -8,7 +8,8 @@
 use super::encode::{Target, Text};
 use super::runtime::{OUTCOME, Outcome};
 use super::{Program, refusal};
-use crate::text::symbol_name;
+use crate::text::link_name;
+use regscope_ir::interp::Ending;
 use regscope_ir::{Definition, Diagnostic, Linkage, Symbol, SymbolId};
 use std::ffi::{CString, c_char, c_int};
 use std::io::{self, Write};
@@ -63,7 +64,7 @@ impl Drop for Pages {
 
 /// The address of something in the C library, which the mathematical library depends on.
 fn look_up(symbol: &Symbol) -> Result<usize, Diagnostic> {
-    let name = CString::new(symbol_name(symbol)).expect("odd characters are spelt out");
+    let name = CString::new(link_name(symbol)).expect("odd characters are spelt out");
     // SAFETY: both names end in a zero, and the library stays loaded.
     let find = |library| unsafe { libc::dlsym(library, name.as_ptr()) } as usize;
     let address = match find(libc::RTLD_DEFAULT) {
@@ -82,8 +83,8 @@ fn failed(error: io::Error) -> Diagnostic {
 }
 
 impl Program<'_> {
-    /// Runs a program that was given the runtime and an entry, and gives the bits of its result.
-    pub fn run(&self, args: &[String], out: &mut dyn Write) -> Result<u64, Diagnostic> {
+    /// Runs a program that was given the runtime and an entry.
+    pub fn run(&self, args: &[String], out: &mut dyn Write) -> Result<Ending, Diagnostic> {
         let outcome = Pages::new(PAGE, libc::MAP_SHARED).map_err(failed)?;
         let (_image, addresses) = self.load(&outcome)?;
         let main = self.used().find(|&id| self.module.symbol(id).name == "main");
@@ -94,9 +95,9 @@ impl Program<'_> {
         // SAFETY: the runtime's `main` has C's signature, and `_image` keeps it mapped.
         let status = run_apart(unsafe { std::mem::transmute::<usize, Main>(main) }, &words, out)?;
         match (Outcome::read(outcome.bytes()), status.code()) {
-            (Outcome::Returned(bits), _) => Ok(bits),
+            (Outcome::Returned(bits), _) => Ok(Ending::Returned(bits)),
             (Outcome::Failed(diagnostic), _) => Err(diagnostic),
-            (Outcome::Unknown, Some(code)) => Ok(code as u64),
+            (Outcome::Unknown, Some(code)) => Ok(Ending::Exited(code)),
             (Outcome::Unknown, None) => Err(refusal(format!("the program ended with {status}"))),
         }
     }
@@ -105,7 +106,7 @@ impl Program<'_> {
     fn load(&self, outcome: &Pages) -> Result<(Pages, Vec<usize>), Diagnostic> {
         let text = self.encode();
         let table = text.bytes.len().next_multiple_of(PAGE);
-        let data = self.data().map(|(_, data)| data.size as usize + data.align as usize + 1);
+        let data = self.data().map(|(_, data, _)| data.size as usize + data.align as usize + 1);
         let data_start = table + WORD * self.module.symbols.len();
         let pages =
             Pages::new(data_start + data.sum::<usize>(), libc::MAP_PRIVATE).map_err(failed)?;
@@ -152,7 +153,7 @@ impl Program<'_> {
             let distance = target as i64 + relocation.addend - (base + relocation.at) as i64;
             write(base + relocation.at, &(distance as i32).to_le_bytes());
         }
-        for (id, data) in self.data() {
+        for (id, data, _) in self.data() {
             write(addresses[id.index()], &data.bytes);
             for relocation in &data.relocations {
                 let target =

@@ -1,6 +1,8 @@
 //! Whole programs as machine code: an ELF object, an assembly file, or memory that runs.
 
+mod checks;
 mod encode;
+mod entry;
 mod flat_memory;
 mod forms;
 #[cfg(all(target_arch = "x86_64", target_os = "linux"))]
@@ -14,7 +16,7 @@ pub use runtime::with_runtime;
 use crate::asm::{Address, Asm, Base, Code, Place};
 use crate::text::RUNTIME_PREFIX;
 use rayon::prelude::*;
-use regscope_ir::{Data, Definition, Diagnostic, Module, Span, SymbolId};
+use regscope_ir::{Data, Definition, Diagnostic, Hook, Linkage, Module, Span, SymbolId};
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
@@ -22,6 +24,8 @@ use std::collections::BTreeMap;
 const LARGEST_DATA: u64 = 1 << 30;
 /// An object file holds every byte of data that is not both writable and zero.
 const LARGEST_STORED_DATA: u64 = 128 << 20;
+const CONSTRUCTORS: &str = ".init_array";
+const DESTRUCTORS: &str = ".fini_array";
 
 pub struct Program<'a> {
     module: &'a Module,
@@ -39,11 +43,14 @@ enum Section {
     Relocated,
     Writable,
     Zeroed,
+    /// Zeroed, and placed by the linker.
+    Common,
 }
 
 impl Section {
-    fn of(data: &Data) -> Self {
+    fn of(data: &Data, linkage: Linkage) -> Self {
         match (data.read_only, data.relocations.is_empty()) {
+            _ if linkage == Linkage::Common => Self::Common,
             (true, true) => Self::ReadOnly,
             (true, false) => Self::Relocated,
             (false, true) if data.bytes.iter().all(|&byte| byte == 0) => Self::Zeroed,
@@ -63,6 +70,11 @@ impl<'a> Program<'a> {
         module: &'a Module,
         compile: impl Fn(&mut Scratch, usize) -> Result<Code, Diagnostic> + Sync,
     ) -> Result<Self, Diagnostic> {
+        if let Some(target) = &module.foreign_target {
+            return Err(refusal(format!(
+                "this module is for `{target}`, and machine code is made only for x86-64 Linux: give clang `--target=x86_64-linux-gnu`, or interpret it with `regscope run`"
+            )));
+        }
         if let Some((name, why)) = module.unsupported().next() {
             return Err(Diagnostic::new(why.span, format!("`{name}` cannot be compiled: {why}")));
         }
@@ -70,10 +82,11 @@ impl<'a> Program<'a> {
         for (id, symbol) in (0..).map(SymbolId).zip(&module.symbols) {
             match symbol.name.strip_prefix(RUNTIME_PREFIX) {
                 Some(routine) => drop(routines.insert(routine, id)),
-                None if symbol.definition != Definition::External => pending.push(id),
+                None if !symbol.is_imported() => pending.push(id),
                 None => {}
             }
         }
+        pending.extend(module.constructors.iter().chain(&module.destructors).map(|it| it.function));
         let is_used = vec![false; module.symbols.len()];
         let mut program = Self { module, functions: BTreeMap::new(), is_used, routines };
         while !pending.is_empty() {
@@ -92,7 +105,9 @@ impl<'a> Program<'a> {
         if program.bytes_of_data(|_| true) > LARGEST_DATA {
             return Err(refusal("a program's data may be at most 1 GiB on x86-64"));
         }
-        if program.bytes_of_data(|section| section != Section::Zeroed) > LARGEST_STORED_DATA {
+        if program.bytes_of_data(|section| !matches!(section, Section::Zeroed | Section::Common))
+            > LARGEST_STORED_DATA
+        {
             return Err(refusal(
                 "a program's constant and initialised data may be at most 128 MiB",
             ));
@@ -101,8 +116,8 @@ impl<'a> Program<'a> {
     }
 
     fn bytes_of_data(&self, counts: impl Fn(Section) -> bool) -> u64 {
-        let counted = self.data().filter(|(_, data)| counts(Section::of(data)));
-        let sizes = counted.map(|(_, data)| data.size.saturating_add(data.align.into()));
+        let counted = self.data().filter(|&(_, _, section)| counts(section));
+        let sizes = counted.map(|(_, data, _)| data.size.saturating_add(data.align.into()));
         sizes.fold(0, u64::saturating_add)
     }
 
@@ -113,6 +128,7 @@ impl<'a> Program<'a> {
         while let Some(id) = pending.pop() {
             match &self.module.symbol(id).definition {
                 _ if std::mem::replace(&mut self.is_used[id.index()], true) => {}
+                _ if self.module.symbol(id).is_imported() => {}
                 &Definition::Function(index) => functions.push((id, index)),
                 Definition::Data(data) => pending.extend(data.relocations.iter().map(|r| r.target)),
                 _ => {}
@@ -140,15 +156,33 @@ impl<'a> Program<'a> {
         (0..).map(SymbolId).zip(&self.is_used).filter(|(_, used)| **used).map(|(id, _)| id)
     }
 
-    fn data(&self) -> impl Iterator<Item = (SymbolId, &'a Data)> {
-        self.used().filter_map(|id| match &self.module.symbol(id).definition {
-            Definition::Data(data) => Some((id, data)),
-            _ => None,
+    fn data(&self) -> impl Iterator<Item = (SymbolId, &'a Data, Section)> {
+        self.used().filter_map(|id| {
+            let symbol = Some(self.module.symbol(id)).filter(|symbol| !symbol.is_imported())?;
+            let Definition::Data(data) = &symbol.definition else { return None };
+            Some((id, data, Section::of(data, symbol.linkage)))
         })
     }
 
+    /// Each constructor and destructor, with the section that lists it for the C library. The
+    /// linker sorts those by their numbers, and puts the one with no number last.
+    fn hooks(&self) -> impl Iterator<Item = (String, SymbolId)> {
+        let listed = |section: &'static str| {
+            move |&Hook { priority, function }| match priority {
+                u16::MAX => (section.to_string(), function),
+                _ => (format!("{section}.{priority:05}"), function),
+            }
+        };
+        let constructors = self.module.constructors.iter().map(listed(CONSTRUCTORS));
+        constructors.chain(self.module.destructors.iter().map(listed(DESTRUCTORS)))
+    }
+
     #[cfg(not(all(target_arch = "x86_64", target_os = "linux")))]
-    pub fn run(&self, _: &[String], _: &mut dyn std::io::Write) -> Result<u64, Diagnostic> {
+    pub fn run(
+        &self,
+        _: &[String],
+        _: &mut dyn std::io::Write,
+    ) -> Result<regscope_ir::interp::Ending, Diagnostic> {
         Err(refusal("machine code runs only on x86-64 Linux: here, use `--engine allocated`"))
     }
 }

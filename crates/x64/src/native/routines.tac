@@ -4,6 +4,8 @@
 data outcome(8)
 data flat_start(8)
 data message(1024)
+# 1 if the last function to return gave no result. Kept only where that can matter.
+data no_result(8)
 
 # Each word is followed by a space or a line end.
 fn print_int(x: i64, after: i32) {
@@ -76,6 +78,14 @@ fn read_value(span: i64) {
 
 fn division_by_zero(span: i64) {
   call fail(span, "division by zero", 0, 0)
+}
+
+fn unassigned(span: i64, name: ptr) {
+  call fail(span, "`%s` is read here, but holds no value", name, 0)
+}
+
+fn no_character(span: i64, number: i64) {
+  call fail(span, "no character has the number %ld", number, 0)
 }
 
 fn unreachable_code(span: i64) {

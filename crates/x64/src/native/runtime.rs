@@ -1,23 +1,25 @@
 //! Joins a program to the runtime, which is three-address code that this same back end compiles.
 
-use super::flat_memory;
+use super::entry::{self, EXIT_HANDLE, OWN_SYMBOL};
+use super::{checks, flat_memory};
+use crate::Failures;
 use crate::text::RUNTIME_PREFIX;
 use regscope_formats::Language;
-use regscope_ir::{Definition, Diagnostic, Function, Linkage, Module, Op, Operand, Span};
-use regscope_ir::{SymbolId, Type};
+use regscope_ir::{Data, Definition, Diagnostic, Function, Linkage, Module, Op, Operand, Span};
+use regscope_ir::{Symbol, SymbolId, Visibility};
+use std::collections::HashSet;
 use std::fmt::Write;
 
 const ROUTINES: &str = include_str!("routines.tac");
+const MEMORY: &str = include_str!("checks/memory.tac");
 const START: &str = include_str!("start.tac");
 /// The runtime's data that points to where the outcome goes, when the JIT wants it.
 pub const OUTCOME: &str = "outcome";
-/// What the runtime calls the function that it starts.
-const ENTRY: &str = "program_entry";
 
 /// What the runtime leaves: a word for the kind, one for the result or the span, and a message.
 pub enum Outcome {
     Unknown,
-    Returned(u64),
+    Returned(Option<u64>),
     Failed(Diagnostic),
 }
 
@@ -27,8 +29,9 @@ impl Outcome {
         let message = bytes[16..].split(|&byte| byte == 0).next().unwrap_or_default();
         let span = Span { start: word(1) as u32, end: (word(1) >> 32) as u32 };
         match word(0) {
-            1 => Self::Returned(word(1)),
+            1 => Self::Returned(Some(word(1))),
             2 => Self::Failed(Diagnostic::new(span, String::from_utf8_lossy(message))),
+            3 => Self::Returned(None),
             _ => Self::Unknown,
         }
     }
@@ -36,19 +39,38 @@ impl Outcome {
 
 /// The module with the runtime's functions after its own. Given an `entry`, it becomes a whole
 /// program: only a new `main` is public, which reads the entry's arguments and calls it.
-pub fn with_runtime(module: &Module, entry: Option<usize>) -> Module {
-    let start = entry.map(|entry| START.to_string() + &call_of(module, &module.functions[entry]));
-    let text = with_strings_as_data(&(ROUTINES.to_string() + &start.unwrap_or_default()));
-    let runtime = regscope_formats::read(&text, Language::Tac).expect("the runtime is valid");
-    let mut joined = module.clone();
+/// Unless `failures` are ignored, the program's functions also get their [`checks`].
+pub fn with_runtime(
+    module: &Module,
+    entry: Option<usize>,
+    failures: Failures,
+) -> Result<Module, Diagnostic> {
+    let (mut joined, mut text) = (module.clone(), ROUTINES.to_string());
     constants_to_parameters(&mut joined);
-    let ids = add_symbols(&mut joined, &runtime, entry);
-    let flat = runtime.symbols.iter().position(|symbol| symbol.name == "flat_start");
-    for function in &mut joined.functions {
-        give_caller(function);
-        if let (Some(memory), Some(flat)) = (&module.flat_memory, flat) {
-            flat_memory::rebase(function, ids[flat], memory.bytes_per_address());
-        }
+    let is_checked = failures == Failures::Reported;
+    let checks_memory = is_checked && entry.is_some_and(|it| checks::owns_its_memory(module, it));
+    if let Some(entry) = entry {
+        define_exit_handle(&mut joined);
+        text += &[START, &entry::text(&joined, entry, checks_memory)].concat();
+        (joined.constructors, joined.destructors) = Default::default();
+    }
+    text.extend(checks_memory.then_some(MEMORY));
+    let runtime = regscope_formats::read(&with_strings_as_data(&text), Language::Tac);
+    let runtime = runtime.expect("the runtime is valid");
+    let ids = add_symbols(&mut joined, &runtime, entry.is_some());
+    let names = runtime.symbols.iter().map(|symbol| symbol.name.as_str());
+    let routines: checks::Routines = names.zip(ids.iter().copied()).collect();
+
+    joined.functions.iter_mut().for_each(give_caller);
+    if let Some(memory) = &module.flat_memory {
+        let (start, scale) = (routines["flat_start"], memory.bytes_per_address());
+        joined.functions.iter_mut().for_each(|it| flat_memory::rebase(it, start, scale));
+    }
+    if checks_memory {
+        checks::check_memory(&mut joined, module, &routines);
+    }
+    if is_checked {
+        checks::check_values(&mut joined, &routines)?;
     }
     for mut function in runtime.functions {
         function.span = Span::default();
@@ -62,31 +84,40 @@ pub fn with_runtime(module: &Module, entry: Option<usize>) -> Module {
         }
         joined.functions.push(function);
     }
-    joined
+    Ok(joined)
+}
+
+/// A whole program is not linked with the start files that would define it.
+fn define_exit_handle(module: &mut Module) {
+    let word = Definition::Data(Data { size: 8, align: 8, ..Data::default() });
+    let handle = Symbol::new(EXIT_HANDLE, Linkage::Internal, word);
+    match module.symbols.iter_mut().find(|symbol| symbol.name == EXIT_HANDLE) {
+        Some(declared) if declared.is_imported() => *declared = handle,
+        None if !module.destructors.is_empty() => module.symbols.push(handle),
+        _ => {}
+    }
 }
 
 /// Gives the new id of each of the runtime's symbols.
-fn add_symbols(joined: &mut Module, runtime: &Module, entry: Option<usize>) -> Vec<SymbolId> {
-    let is_taken = |name: &str| {
-        let is_external = |id: usize| runtime.symbols[id].definition == Definition::External;
-        let found = runtime.symbols.iter().position(|symbol| symbol.name == name);
-        found.is_some_and(|id| name == "main" || is_external(id))
-            || name.starts_with(RUNTIME_PREFIX)
-    };
+fn add_symbols(joined: &mut Module, runtime: &Module, is_whole: bool) -> Vec<SymbolId> {
+    let is_public =
+        |it: &&Symbol| it.name == "main" || it.is_imported() && own_symbol(it).is_none();
+    let taken: HashSet<_> = runtime.symbols.iter().filter(is_public).map(|it| &*it.name).collect();
+    let is_taken = |name: &str| taken.contains(name) || name.starts_with(RUNTIME_PREFIX);
     for symbol in joined.symbols.iter_mut().filter(|s| s.definition != Definition::External) {
         if is_taken(&symbol.name) {
             symbol.name.insert_str(0, "own$");
         }
-        if entry.is_some() {
-            symbol.linkage = Linkage::Internal;
+        if is_whole {
+            (symbol.linkage, symbol.visibility) = (Linkage::Internal, Visibility::Default);
         }
     }
     let own_functions = joined.functions.len();
-    let mut add = |symbol: &regscope_ir::Symbol| {
+    let mut add = |symbol: &Symbol| {
         let mut symbol = symbol.clone();
-        let known = joined.symbols.iter().position(|other| match symbol.name.as_str() {
-            ENTRY => Some(&other.definition) == entry.map(Definition::Function).as_ref(),
-            name => symbol.definition == Definition::External && other.name == name,
+        let known = own_symbol(&symbol).or_else(|| {
+            let name = symbol.is_imported().then_some(&symbol.name)?;
+            joined.symbols.iter().position(|other| other.name == *name)
         });
         if let Definition::Function(index) = &mut symbol.definition {
             *index += own_functions;
@@ -120,6 +151,11 @@ fn constants_to_parameters(module: &mut Module) {
     }
 }
 
+/// Which of the program's symbols this one of the runtime's stands for, if any.
+fn own_symbol(symbol: &Symbol) -> Option<usize> {
+    symbol.name.strip_prefix(OWN_SYMBOL)?.parse().ok()
+}
+
 /// Makes a fragment an ordinary function, whose inputs are its parameters.
 fn give_caller(function: &mut Function) {
     if std::mem::take(&mut function.fragment) {
@@ -128,43 +164,6 @@ fn give_caller(function: &mut Function) {
                 inst.args.truncate(result.iter().len());
             }
         }
-    }
-}
-
-/// The text of `call_entry`, which differs with the entry's signature.
-fn call_of(module: &Module, entry: &Function) -> String {
-    let mut lines = vec!["fn call_entry(count: i32, words: ptr): i64 {".to_string()];
-    if let Some(memory) = &module.flat_memory {
-        lines.push(format!("start: ptr = call map_flat_memory({})", memory.bytes_per_address()));
-        for (address, bytes) in &memory.initial {
-            let store = |(at, byte)| format!("mem[start + {}] = i8({byte})", at as u32);
-            lines.extend((*address..).zip(bytes).map(store));
-        }
-    }
-    let mut args = vec!["count".to_string(), "words".to_string()];
-    if !entry.takes_argc_and_argv() {
-        let params = entry.params.iter().map(|&param| entry.variable(param));
-        let usage = params.clone().map(|param| format!(" <{}: {}>", param.name, param.ty));
-        let usage: String = usage.collect::<String>().replace(['"', '\\'], "'");
-        lines.push(format!("call check_count(count, words, {}, \"{usage}\")", entry.params.len()));
-        args = (1..).zip(params).map(|(n, param)| argument(n, param.ty)).collect();
-    }
-    let call = format!("call {ENTRY}({})", args.join(", "));
-    lines.push(match entry.result {
-        None => format!("{call}\nreturn 0"),
-        Some(Type::F32) => format!("x: f32 = {call}\nreturn zext.i64(bits.i32(x))"),
-        Some(Type::F64) => format!("x: f64 = {call}\nreturn bits.i64(x)"),
-        Some(ty) => format!("x: i64 = {call}\nreturn x & {}", ty.unsigned(u64::MAX) as i64),
-    });
-    lines.join("\n") + "\n}\n"
-}
-
-fn argument(n: usize, ty: Type) -> String {
-    match ty {
-        Type::Bool => format!("read_bool(words, {n})"),
-        Type::Char => format!("read_char(words, {n})"),
-        Type::F32 | Type::F64 => format!("{ty}(read_float(words, {n}))"),
-        _ => format!("read_int(words, {n}, {})", ty.bits()),
     }
 }
 

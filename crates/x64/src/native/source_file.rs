@@ -3,7 +3,7 @@
 use super::{Program, Section};
 use crate::asm::{ALIGNMENT, Code, Label};
 use crate::text::{Printer, symbol_name};
-use regscope_ir::{Data, Definition, Linkage, SymbolId};
+use regscope_ir::{Data, Linkage, Symbol, SymbolId, Visibility};
 
 const BYTES_IN_A_LINE: usize = 16;
 
@@ -13,30 +13,34 @@ impl Program<'_> {
         for (&id, code) in &self.functions {
             file += &self.definition(id, "function", ALIGNMENT as u32, &self.function(id, code));
         }
-        for (id, data) in self.data() {
-            file += match Section::of(data) {
+        for (id, data, section) in self.data() {
+            file += match section {
                 Section::ReadOnly => "\n  .section .rodata",
                 Section::Relocated => "\n  .section .data.rel.ro,\"aw\"",
                 Section::Writable => "\n  .data",
                 Section::Zeroed => "\n  .bss",
+                Section::Common => {
+                    let symbol = self.module.symbol(id);
+                    let (name, align) = (symbol_name(symbol), data.align.max(1));
+                    file +=
+                        &format!("\n{}  .comm {name}, {}, {align}\n", binding(symbol), data.size);
+                    continue;
+                }
             };
             file += &self.definition(id, "object", data.align.max(1), &self.contents(data));
         }
-        for symbol in self.used().map(|id| self.module.symbol(id)) {
-            if (&symbol.definition, symbol.linkage) == (&Definition::External, Linkage::Weak) {
-                file += &format!("  .weak {}\n", symbol_name(symbol));
-            }
+        for (section, function) in self.hooks() {
+            let name = symbol_name(self.module.symbol(function));
+            file += &format!("\n  .section {section},\"aw\"\n  .balign 8\n  .quad {name}\n");
         }
+        let symbols = self.used().map(|id| self.module.symbol(id));
+        file.extend(symbols.filter(|symbol| symbol.is_imported()).map(binding));
         file + "\n  .section .note.GNU-stack,\"\",@progbits\n"
     }
 
     fn definition(&self, id: SymbolId, kind: &str, align: u32, body: &str) -> String {
-        let name = symbol_name(self.module.symbol(id));
-        let binding = match self.module.symbol(id).linkage {
-            Linkage::Internal => String::new(),
-            Linkage::Public => format!("  .globl {name}\n"),
-            Linkage::Weak => format!("  .weak {name}\n"),
-        };
+        let symbol = self.module.symbol(id);
+        let (name, binding) = (symbol_name(symbol), binding(symbol));
         let heading = format!("\n{binding}  .type {name}, @{kind}\n  .balign {align}\n{name}:\n");
         format!("{heading}{body}  .size {name}, . - {name}\n")
     }
@@ -69,6 +73,24 @@ impl Program<'_> {
             zeros => format!("{text}  .zero {zeros}\n"),
         }
     }
+}
+
+/// The directives that give a symbol its linkage and its visibility.
+fn binding(symbol: &Symbol) -> String {
+    let linkage = match symbol.linkage {
+        Linkage::Weak => Some("weak"),
+        Linkage::Public if !symbol.is_imported() => Some("globl"),
+        Linkage::Public | Linkage::Internal | Linkage::Common | Linkage::AvailableExternally => {
+            None
+        }
+    };
+    let visibility = match symbol.visibility {
+        Visibility::Default => None,
+        Visibility::Hidden => Some("hidden"),
+        Visibility::Protected => Some("protected"),
+    };
+    let line = |directive| format!("  .{directive} {}\n", symbol_name(symbol));
+    linkage.into_iter().chain(visibility).map(line).collect()
 }
 
 fn byte_lines(bytes: &[u8]) -> String {

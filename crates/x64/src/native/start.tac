@@ -26,7 +26,8 @@ fn run(command: ptr) {
   result = call call_entry(i32(count), words)
   shared: ptr = mem[@outcome]
   if (shared != 0) {
-    shared[0] = 1
+    missing = mem[@no_result]
+    shared[0] = missing != 0 ? 3 : 1
     shared[1] = result
   }
 }

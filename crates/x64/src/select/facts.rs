@@ -170,8 +170,8 @@ impl<'a> Facts<'a> {
 
 fn is_pure(op: &Op) -> bool {
     match op {
-        Op::Binary(op, ty) => !op.can_fail(*ty),
-        Op::Copy(_) | Op::Unary(..) | Op::Compare(..) | Op::Convert { .. } => true,
+        Op::Binary(..) | Op::Convert { .. } => !op.can_fail(),
+        Op::Copy(_) | Op::Unary(..) | Op::Compare(..) => true,
         Op::Select { .. } | Op::Address(_) | Op::Alloca { .. } => true,
         _ => false,
     }

@@ -178,7 +178,7 @@ impl Selector<'_> {
     }
 
     fn convert(&mut self, dest: Value, kind: Conversion, from: Type, to: Type, arg: ir::Operand) {
-        if is_truncation(from, to) {
+        if is_truncation(kind, from, to) {
             self.tie(dest, arg, from);
             return self.finish(Op::Truncate(to));
         }
@@ -226,7 +226,8 @@ impl Selector<'_> {
     }
 }
 
-fn is_truncation(from: Type, to: Type) -> bool {
-    from.is_float() == to.is_float()
+fn is_truncation(kind: Conversion, from: Type, to: Type) -> bool {
+    kind != Conversion::Character
+        && from.is_float() == to.is_float()
         && (from.bytes() == to.bytes() || !to.is_float() && to.bytes() < from.bytes())
 }

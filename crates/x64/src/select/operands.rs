@@ -28,8 +28,8 @@ impl Selector<'_> {
     /// No instruction reads more than its type's bytes, so a wider value can stand for its low part.
     pub(super) fn value(&mut self, mut operand: ir::Operand, ty: Type) -> Value {
         if let Some(inst) = self.facts.local_producer(operand)
-            && let ir::Op::Convert { from, to, .. } = inst.op
-            && is_truncation(from, to)
+            && let ir::Op::Convert { kind, from, to } = inst.op
+            && is_truncation(kind, from, to)
             && inst.args[0].var().is_some()
         {
             self.facts.absorb(inst);

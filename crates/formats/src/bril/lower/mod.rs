@@ -32,7 +32,7 @@ pub(super) fn module(procedures: &[Procedure]) -> Result<Module> {
         let function = lowering.function()?;
         symbols.add_function(&procedure.name.text, procedure.name.span, function)?;
     }
-    Ok(symbols.module)
+    Ok(Module { heap_starts_unwritten: true, ..symbols.module })
 }
 
 struct Lowering<'a, 's> {
@@ -60,6 +60,7 @@ impl<'s> Lowering<'_, 's> {
         }
         let mut function = self.builder.finish(PhiRule::Lenient)?;
         function.result = self.procedure.result.map(BrilType::ir);
+        shadows::check_gets(&function, self.types.len())?;
         shadows::make_phis(&mut function, self.types.len());
         Ok(function)
     }

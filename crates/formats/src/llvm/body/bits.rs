@@ -188,18 +188,24 @@ impl Body<'_, '_> {
         Some([result, overflowed])
     }
 
-    /// Divides back. That misses only `-1 * MIN`, whose product is negative although both factors are.
+    /// Divides back, but never by 0, nor by -1, which traps on `MIN`. That misses only `-1 * MIN`,
+    /// whose product is negative although both factors are.
     fn product_overflowed(
         &mut self,
         ty: Type,
         [a, b, product]: [Operand; 3],
         is_signed: bool,
     ) -> Operand {
-        let is_nonzero = self.compare(Cond::Ne, ty, a, ZERO);
-        let divisor = self.select(is_nonzero, ty, a, Operand::Const(1));
+        let divides = if is_signed {
+            let successor = self.with_constant(Add, ty, a, 1);
+            self.compare(Cond::UGt, ty, successor, Operand::Const(1))
+        } else {
+            self.compare(Cond::Ne, ty, a, ZERO)
+        };
+        let divisor = self.select(divides, ty, a, Operand::Const(1));
         let quotient = self.binary(if is_signed { Div } else { UDiv }, ty, product, divisor);
         let differs = self.compare(Cond::Ne, ty, quotient, b);
-        let overflowed = self.binary(And, Type::Bool, is_nonzero, differs);
+        let overflowed = self.binary(And, Type::Bool, divides, differs);
         if !is_signed {
             return overflowed;
         }

@@ -173,7 +173,7 @@ impl<'s> Lowering<'_, 's> {
         };
         let from = operation.2;
         let is_possible = match kind {
-            Conversion::Value => true,
+            Conversion::Value | Conversion::Character => true,
             Conversion::ZeroExtend => {
                 !from.is_float() && !to.is_float() && from.bytes() < to.bytes()
             }
