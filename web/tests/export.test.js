@@ -154,7 +154,7 @@ visit("the menu and the file's name say which view and step are saved", async (p
       await page.locator(".popup h3").first().textContent(),
       `${figure} at step ${step}`,
     );
-    assert.equal(await page.getByText(`${tab} has no figure`).count(), Number(tab !== figure));
+    assert.equal(await page.getByText(`${tab} cannot be saved`).count(), Number(tab !== figure));
     const { name } = await saved(page, () => page.getByText("SVG", { exact: true }).click());
     assert.equal(name, `main-${view}-step-${step}.svg`);
   }

@@ -105,24 +105,32 @@ visit("the score lists every missed step", async (page) => {
   assert.equal(await page.locator(".score li:visible").count(), asked);
 });
 
-visit("a listing, the output and the stack say when they are cut short", async (page) => {
-  await openFile(page, "long.tac", longProgram(400));
-  await click(page, "Interference", "tab");
-  await page.getByText(/^60 of \d+ instructions$/).waitFor();
-  const names = Array.from({ length: 60 }, (_, n) => `v${n}`);
-  const lines = names.map((name, n) => `${name} = a + ${n}`);
-  await paste(
-    page,
-    [
-      ...lines,
-      ...Array(4)
-        .fill(names.map((it) => `print ${it}`))
-        .flat(),
-    ].join("\n"),
-  );
-  await click(page, "Run", "tab");
-  await page.getByText(/^And \d+ more slots/).waitFor();
-  await click(page, "Run to the end");
-  await settle(page);
-  await page.getByText("The end of the output").waitFor();
-});
+visit(
+  "a listing, the output, the stack and the choices say when they are cut short",
+  async (page) => {
+    await openFile(page, "long.tac", longProgram(400));
+    await click(page, "Interference", "tab");
+    await page.getByText(/^60 of \d+ instructions$/).waitFor();
+    const names = Array.from({ length: 60 }, (_, n) => `v${n}`);
+    const lines = names.map((name, n) => `${name} = a + ${n}`);
+    await paste(
+      page,
+      [
+        ...lines,
+        ...Array(4)
+          .fill(names.map((it) => `print ${it}`))
+          .flat(),
+      ].join("\n"),
+    );
+    await click(page, "Run", "tab");
+    await page.getByText(/^And \d+ more slots/).waitFor();
+    await click(page, "Run to the end");
+    await settle(page);
+    await page.getByText("The end of the output").waitFor();
+    await paste(page, names.flatMap((name) => [`${name} = a + 1`, `print ${name}`]).join("\n"));
+    await click(page, "Timeline", "tab");
+    await choose(page, "Allocator", "Chaitin–Briggs");
+    await press(page, "Home", "p");
+    await page.getByText(/^and \d+ more, not offered$/).waitFor();
+  },
+);

@@ -1,7 +1,7 @@
 // No action replaces the student's work, or does something other than it says.
 
 import assert from "node:assert/strict";
-import { settle } from "../tools/site.js";
+import { currentStep, settle } from "../tools/site.js";
 import {
   choose,
   click,
@@ -153,4 +153,11 @@ visit("a digit opens the tab at that place in the bar", async (page) => {
       assert.equal(await selectedTab(page), tabs[index] ?? tabs.at(-1));
     }
   }
+});
+
+visit("a key does not move a step that is out of sight", async (page) => {
+  const step = await currentStep(page);
+  await click(page, "Copies", "tab");
+  await press(page, "s", "c", "]", "2");
+  assert.equal(await currentStep(page), step);
 });

@@ -35,7 +35,7 @@ const seen = (page) =>
       marked: shown("[aria-pressed=true], [aria-selected=true], .current").map(
         (it) => it.textContent,
       ),
-      drawn: shown(".charts, .graph").map((it) => it.innerHTML),
+      drawn: shown(".charts svg, .graph svg").map((it) => it.innerHTML),
       zoom: app.querySelector(".flow")?.style.cssText,
     };
   });

@@ -7,11 +7,12 @@ use regscope_trace::Answer;
 use crate::app::App;
 use crate::widgets::words::text;
 
-/// A button for each answer. `taken` is marked as chosen, and those in `wrong` as turned down.
+/// A button for each answer, and a count of those left out. `taken` is marked as chosen, and those
+/// in `wrong` as turned down.
 pub fn answer_buttons(
     app: App,
     step: usize,
-    answers: Vec<Answer>,
+    (answers, left_out): (Vec<Answer>, usize),
     (taken, wrong): (Option<Choice>, &[Choice]),
     choose: fn(App, usize, Choice),
 ) -> AnyView {
@@ -30,7 +31,9 @@ pub fn answer_buttons(
         }
     };
     let answers = answers.into_iter().map(answer).collect_view();
+    let more =
+        (left_out > 0).then(|| view! { <p class="muted">"and "{left_out}" more, not offered"</p> });
     let objection =
         objection.map(|(.., why)| view! { <p class="verdict wrong" role="alert">{text(why)}</p> });
-    view! { <div class="answers" tabindex="-1">{answers}{objection}</div> }.into_any()
+    view! { <div class="answers" tabindex="-1">{answers}{more}{objection}</div> }.into_any()
 }

@@ -44,7 +44,7 @@ pub fn panel(app: App, state: State, width: Memo<f32>) -> Option<AnyView> {
 
 fn ask(app: App, state: State, practice: &Practice, width: f32) -> Option<AnyView> {
     let asked = state.replay.at(practice.step);
-    let Question { prompt, givens, answers, .. } = asked.question()?;
+    let Question { prompt, givens, answers, left_out, .. } = asked.question()?;
     let rule = Pseudocode { current: None, ..asked.explanation().pseudocode };
     let graph =
         asked.copy().and(state.copy()).map(|copy| copy::graph(state.program(), &copy, width));
@@ -53,7 +53,7 @@ fn ask(app: App, state: State, practice: &Practice, width: f32) -> Option<AnyVie
         {heading(format!("Practice · question {}", practice.answered + 1), prompt)}
         {(!givens.is_empty()).then(|| paragraph("reason", Text::join(givens, " ")))}
         {graph}
-        {answer_buttons(app, practice.step, answers, (None, &practice.tried), App::answer_question)}
+        {answer_buttons(app, practice.step, (answers, left_out), (None, &practice.tried), App::answer_question)}
         <p class="actions">
             {button("link", "Show the answer".into_any(), give_up)}
             {button("link", "Stop practising".into_any(), Box::new(move || app.stop_practice()))}

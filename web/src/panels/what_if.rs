@@ -16,8 +16,9 @@ pub fn section(app: App, state: State) -> Option<AnyView> {
     if app.course.practice.read().is_some() || app.is_exercise() {
         return None;
     }
-    let alternatives = state.question().map(|Question { answers, taken, .. }| {
-        let buttons = answer_buttons(app, state.step, answers, (Some(taken), &[]), App::choose);
+    let alternatives = state.question().map(|Question { answers, left_out, taken, .. }| {
+        let buttons =
+            answer_buttons(app, state.step, (answers, left_out), (Some(taken), &[]), App::choose);
         view! { <section class="what-if"><h3>"Try this instead"</h3>{buttons}</section> }
     });
     let has_choices = !state.replay.trace().options.choices.is_empty();
@@ -29,7 +30,7 @@ fn comparison(app: App, state: State) -> AnyView {
     let options = &state.replay.trace().options;
     let (now, before) = (state.replay.figures(), app.course.original.get());
     let counts = counts_for(&[now, before.unwrap_or(now)]);
-    let columns: Vec<_> = counts.map(Figure::Count).chain([Figure::Cost]).collect();
+    let columns: Vec<_> = counts.into_iter().map(Figure::Count).chain([Figure::Cost]).collect();
     let changed = |&figure: &Figure| match (now.get(figure), before.unwrap_or(now).get(figure)) {
         (now, before) if now > before => format!("{now} (+{})", now - before),
         (now, before) if now < before => format!("{now} (−{})", before - now),

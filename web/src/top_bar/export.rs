@@ -43,7 +43,7 @@ pub fn export_menu(app: App) -> AnyView {
                 choice(item(title, detail), move || app.export(format))
             };
             if tab != Tab::Edit && tab.title() != figure {
-                let words = format!("{} has no figure of its own.", tab.title());
+                let words = format!("{} cannot be saved as a picture.", tab.title());
                 items.push(view! { <p class="muted">{words}</p> }.into_any());
             }
             let heading = format!("{figure} at step {}", app.player.step());

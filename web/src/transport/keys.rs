@@ -40,22 +40,26 @@ const BINDINGS: &[Binding] = &[
     Binding {
         keys: &["[", "]"],
         meaning: "Previous or next phase",
-        act: |app, key| app.player.go_to_phase(WAYS[key]),
+        act: |app, key| {
+            if !app.has_own_steps() {
+                app.player.go_to_phase(WAYS[key])
+            }
+        },
     },
     Binding {
         keys: &["S", "s"],
         meaning: "Previous or next spill",
-        act: |app, key| app.player.go_to_landmark(LandmarkKind::Spill, WAYS[key]),
+        act: |app, key| jump(app, LandmarkKind::Spill, WAYS[key]),
     },
     Binding {
         keys: &["X", "x"],
         meaning: "Previous or next split",
-        act: |app, key| app.player.go_to_landmark(LandmarkKind::Split, WAYS[key]),
+        act: |app, key| jump(app, LandmarkKind::Split, WAYS[key]),
     },
     Binding {
         keys: &["C", "c"],
         meaning: "Previous or next cycle",
-        act: |app, key| app.player.go_to_landmark(LandmarkKind::Cycle, WAYS[key]),
+        act: |app, key| jump(app, LandmarkKind::Cycle, WAYS[key]),
     },
     Binding {
         keys: &["p"],
@@ -75,6 +79,13 @@ const BINDINGS: &[Binding] = &[
     Binding { keys: &["t"], meaning: "Light or dark theme", act: |app, _| app.room.toggle_theme() },
     Binding { keys: &["l"], meaning: "Large type", act: |app, _| app.room.toggle_large_type() },
 ];
+
+/// In Run and Copies the allocator's step is out of sight, and must stay where it was left.
+fn jump(app: App, kind: LandmarkKind, direction: Direction) {
+    if !app.has_own_steps() {
+        app.player.go_to_landmark(kind, direction);
+    }
+}
 
 /// Listens for the keys, and gives the button that lists them.
 pub fn keys(app: App) -> AnyView {

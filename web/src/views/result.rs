@@ -83,7 +83,7 @@ fn totals(replay: &Replay) -> AnyView {
         <section>
             <h3>"Inserted code"</h3>
             <dl>{Figure::all().map(count).collect_view()}</dl>
-            <small class="muted">{Figure::Cost.definition()}"."</small>
+            <small class="muted">"Cost: "{Figure::Cost.definition().to_lowercase()}"."</small>
         </section>
         {[(Class::Int, "Live integers, by position"), (Class::Float, "Live floats, by position")].map(chart)}
     }

@@ -120,7 +120,7 @@ fn machine(executable: &Executable, execution: &Execution) -> AnyView {
     let program = executable.replay.program();
     let (executed, kinds) = (execution.executed(), counts_for(&[executable.replay.figures()]));
     let (columns, counts): (Vec<_>, _) =
-        kinds.map(|kind| (Figure::Count(kind), executed[kind].to_string())).unzip();
+        kinds.into_iter().map(|kind| (Figure::Count(kind), executed[kind].to_string())).unzip();
     let output = execution.output();
     let start = output.rmatch_indices('\n').nth(OUTPUT_LINES).map_or(0, |(at, _)| at + 1);
     let is_cut = start > 0 || execution.has_dropped_output();

@@ -3,10 +3,15 @@
 use leptos::prelude::*;
 use regscope_core::{EditKind, Figure, Figures};
 
-/// The counts that a table of these allocations has. Few have stack arguments, and room is short.
-pub fn counts_for(allocations: &[Figures]) -> impl Iterator<Item = EditKind> + use<> {
-    let has_arguments = allocations.iter().any(|it| it.stack_arguments > 0);
-    EditKind::ALL.into_iter().filter(move |&kind| kind != EditKind::Argument || has_arguments)
+/// The counts that a table of these allocations has. Few have stack arguments, and for those there
+/// is room only once the counts that are nought give way.
+pub fn counts_for(allocations: &[Figures]) -> Vec<EditKind> {
+    let occurs = |kind| allocations.iter().any(|it| it.get(Figure::Count(kind)) > 0);
+    let is_shown = |&kind: &EditKind| match occurs(EditKind::Argument) {
+        true => occurs(kind),
+        false => kind != EditKind::Argument,
+    };
+    EditKind::ALL.into_iter().filter(is_shown).collect()
 }
 
 /// Each row has a name, and a cell for each column.

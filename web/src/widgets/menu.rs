@@ -4,6 +4,7 @@ use leptos::prelude::*;
 use leptos::{ev, html};
 
 use crate::widgets::icons::Icon;
+use crate::widgets::pointer::closest;
 
 /// `items` is drawn afresh on each opening. A click on any [`choice`] in it closes the menu.
 pub fn menu(
@@ -28,11 +29,11 @@ pub fn menu(
         }
     };
     let on_click = move |event: ev::MouseEvent| {
-        if crate::widgets::pointer::closest(&event, ".choice, .backdrop").is_some() {
+        if closest(&event, ".choice, .backdrop").is_some() {
             // Only a keyboard needs the focus back.
             if event.detail() == 0 { close() } else { open.set(false) }
-        } else if crate::widgets::pointer::closest(&event, "li > button").is_some() {
-            // Its row may be drawn anew, and Escape must still reach the menu.
+        } else if closest(&event, "button").is_some_and(|pressed| !pressed.is_connected()) {
+            // The button has gone with the focus, and Escape must still reach the menu.
             button.get_untracked().map(|button| button.focus());
         }
     };

@@ -75,7 +75,7 @@ async fn allocate(
 impl Outcome {
     fn view(self) -> AnyView {
         let Sample { figures, executed, .. } = self.sample;
-        let kinds: Vec<_> = counts_for(&[figures]).collect();
+        let kinds = counts_for(&[figures]);
         let columns: Vec<_> = kinds.iter().map(|&kind| Figure::Count(kind)).collect();
         let mut rows =
             vec![("Inserted", columns.iter().map(|&it| figures.get(it).to_string()).collect())];
