@@ -118,7 +118,7 @@ pub struct ProgramArguments {
     pub target: Option<Target>,
     /// How many registers to hand out [default: 4; on x86-64, 14]
     #[arg(long, value_name = "N")]
-    regs: Option<u8>,
+    pub regs: Option<u8>,
     /// How many of the teaching machine's registers a call clobbers [default: half]
     #[arg(long, value_name = "N")]
     caller_saved: Option<u8>,
@@ -141,7 +141,7 @@ pub struct ProgramArguments {
 /// Where the books differ.
 #[derive(Args)]
 struct SettingsArguments {
-    /// Colouring: a copy interferes with its source, if that lives on
+    /// Colouring and marking: a copy interferes with its source, if that lives on
     #[arg(long)]
     copies_interfere: bool,
     /// Colouring: do not prefer the colour at the other end of a move

@@ -1,14 +1,13 @@
 //! `regscope check`: proves a saved trace, or marks a student's answer.
 
-use crate::arguments::ProgramArguments;
+use crate::arguments::{ProgramArguments, wrong_usage};
 use crate::input::{Failure, Input};
 use crate::progress;
 use regscope_core::Allocator;
 use regscope_driver::{Mark, Slip};
-use regscope_ir::{Diagnostic, Span};
-use regscope_trace::{Replay, summary};
+use regscope_trace::{Finding, Goal, Options, Replay, Task, summary};
 use serde_json::{Value, json};
-use std::io::Write;
+use std::io::{self, Write};
 use std::path::Path;
 
 pub fn check(
@@ -17,45 +16,60 @@ pub fn check(
     json: bool,
     out: &mut impl Write,
 ) -> Result<(), Failure> {
-    let options = program.options();
     let input = Input::open(&program.file, program.lang)?;
     let Some(answer) = answer else { return check_trace(&input, json, out) };
     if answer == program.file {
         return Err(input.complain("the program and the answer must be two files"));
     }
     let (unit, answer) = (input.unit()?, Input::open(answer, None)?);
-    let function =
-        unit.function(program.function.as_deref()).map_err(|error| input.report(&error))?;
+    let in_program = |error| input.report(&error);
+    let (options, task) = terms(program, unit.task().map_err(in_program)?);
+    let function = unit.function(program.function.as_deref()).map_err(in_program)?;
     let mark = progress::during("Marking", || unit.mark(function, &options, &answer.text));
-    let mark = mark.map_err(|error| input.report(&error))?;
-    let allocated = unit.allocate(function, &options, &mut Allocator::default());
-    let allocator_cost = allocated.ok().map(|allocated| allocated.report().figures.cost);
-    if json {
-        let mut report = report(&mark);
-        if report["correct"] == true {
-            report["allocator_cost"] = json!(allocator_cost);
+    let (mut report, outcome) = match mark.map_err(in_program)? {
+        Mark::Slip(slip) => (slip_report(&slip), Err(answer.complain(slip))),
+        Mark::Drawn(replay) if replay.verdict().is_ok() => {
+            (judgement(&replay), Ok(replay.figures()))
         }
-        writeln!(out, "{report:#}")?;
-    }
-    let replay = match mark {
-        Mark::Drawn(replay) => replay,
-        Mark::Slip(slip) => return Err(answer.complain(slip)),
+        Mark::Drawn(replay) => (
+            judgement(&replay),
+            Err(input.report_findings("the answer is wrong", replay.findings())),
+        ),
     };
-    match replay.verdict() {
-        Ok(()) if json => Ok(()),
-        Ok(()) => {
-            writeln!(out, "ok: the answer is correct ({})", summary(replay.figures()))?;
-            if let Some(cost) = allocator_cost.filter(|&cost| cost < replay.figures().cost) {
-                writeln!(out, "note: {} does it at cost {cost}", options.allocator.title())?;
-            }
-            Ok(())
+    state_task(&mut report, task);
+    let mut text = String::new();
+    if let Ok(figures) = outcome {
+        let allocated = unit.allocate(function, &options, &mut Allocator::default());
+        let cost = allocated.ok().map(|allocated| allocated.report().figures.cost);
+        report["allocator_cost"] = json!(cost);
+        text = format!("ok: the answer is correct ({})\ntask: {task}\n", summary(figures));
+        if let Some(cost) = cost.filter(|&cost| cost < figures.cost) {
+            text += &format!("note: {} does it at cost {cost}\n", options.allocator.title());
         }
-        Err(fault) => {
-            let inst = fault.clash.map(|clash| clash.inst).or(fault.inst).unwrap_or_default();
-            let [start, end] = replay.trace().listing.insts[inst].span;
-            let message = format!("the answer is wrong. {}", fault.message);
-            Err(input.report(&Diagnostic::new(Span { start, end }, message)))
+    }
+    print(out, if json { format!("{report:#}\n") } else { text })?;
+    outcome.map(drop).map_err(|Failure(message)| Failure(format!("{message}\ntask: {task}")))
+}
+
+/// What the answer is marked against. Ends the process if a flag contradicts the exercise.
+fn terms(program: &ProgramArguments, set: Option<Task>) -> (Options, Task) {
+    let options = program.options();
+    let task = set.unwrap_or(Task { regs: options.regs, goal: None });
+    let contradiction = match program.regs {
+        Some(regs) if regs != task.regs => format!("--regs {regs}"),
+        _ if options.settings.copies_interfere && task.goal == Some(Goal::Coalesce) => {
+            "--copies-interfere".into()
         }
+        _ => return (Options { regs: task.regs, ..options }, task),
+    };
+    wrong_usage(format!("{contradiction} contradicts the exercise, so leave it out. {task}"))
+}
+
+/// The exit status is the verdict, whether or not anyone is still reading.
+fn print(out: &mut impl Write, text: String) -> Result<(), Failure> {
+    match out.write_all(text.as_bytes()) {
+        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => Err(error.into()),
+        _ => Ok(()),
     }
 }
 
@@ -65,46 +79,62 @@ fn check_trace(input: &Input, json: bool, out: &mut impl Write) -> Result<(), Fa
     }
     let replay = progress::during("Reading", || regscope_driver::open_trace(&input.text));
     if let (Ok(replay), true) = (&replay, json) {
-        writeln!(out, "{:#}", judgement(replay))?;
+        let mut report = judgement(replay);
+        state_task(&mut report, replay.trace().task());
+        print(out, format!("{report:#}\n"))?;
     }
     let replay = input.checked(replay)?;
     if !json {
         let (name, figures) = (&replay.trace().listing.name, summary(replay.figures()));
-        writeln!(out, "ok: every operand of {name} gets the right value ({figures})")?;
+        print(out, format!("ok: every operand of {name} gets the right value ({figures})\n"))?;
     }
     Ok(())
 }
 
-fn report(mark: &Mark) -> Value {
-    match mark {
-        Mark::Drawn(replay) => judgement(replay),
-        Mark::Slip(slip @ Slip::Missing(names)) => {
+fn state_task(report: &mut Value, task: Task) {
+    report["regs"] = json!(task.regs);
+    report["goal"] = json!(task.goal.map(Goal::name));
+    report["task"] = json!(task.to_string());
+}
+
+fn slip_report(slip: &Slip) -> Value {
+    match slip {
+        Slip::Missing(names) => {
             json!({"correct": false, "verdict": "missing", "message": slip.to_string(), "missing": names})
         }
-        Mark::Slip(Slip::Malformed { message, line, .. }) => {
+        Slip::Malformed { message, line, .. } => {
             json!({"correct": false, "verdict": "malformed", "message": message, "line": line})
         }
     }
 }
 
 fn judgement(replay: &Replay) -> Value {
-    let (program, trace) = (replay.program(), replay.trace());
+    let (program, findings) = (replay.program(), replay.findings());
     let name = |value| program.value(value).to_string();
-    let Err(fault) = replay.verdict() else {
-        let spilled: Vec<_> = trace.result.spilled.iter().map(|&value| name(value)).collect();
+    let Some(first) = findings.all.first() else {
+        let spilled: Vec<_> = replay.trace().result.spilled.iter().map(|&it| name(it)).collect();
         let figures = replay.figures();
         return json!({"correct": true, "verdict": "correct", "message": summary(figures), "figures": figures, "spilled": spilled});
     };
-    let inst = fault.clash.map(|clash| clash.inst).or(fault.inst);
-    let before = |inst| trace.source.text.get(..trace.listing.insts[inst].span[0] as usize);
-    let values = fault.clash.iter().flat_map(|clash| [Some(clash.lost), clash.by]).flatten();
-    json!({
-        "correct": false,
-        "verdict": "conflict",
-        "message": fault.message.to_string(),
-        "values": values.map(name).collect::<Vec<_>>(),
-        "place": fault.clash.map(|clash| program.loc_name(clash.place)),
-        "instruction": inst.map(|inst| program.line(inst).to_string()),
-        "line": inst.and_then(before).map(|text| text.split('\n').count()),
-    })
+    let describe =
+        |Finding { message, line, code, clash, is_next_iteration, misses_goal, .. }: &Finding| {
+            let mut fields = json!({"message": message.to_string(), "line": line});
+            if !misses_goal {
+                let values = clash.iter().flat_map(|clash| [Some(clash.lost), clash.by]).flatten();
+                fields["values"] = json!(values.map(name).collect::<Vec<_>>());
+                fields["place"] = json!(clash.map(|clash| program.loc_name(clash.place)));
+                fields["instruction"] = json!(code.as_ref().map(ToString::to_string));
+                fields["next_iteration"] = json!(is_next_iteration);
+            }
+            fields
+        };
+    let list = |of_goal| -> Value {
+        findings.all.iter().filter(|it| it.misses_goal == of_goal).map(describe).collect()
+    };
+    let mut report = describe(first);
+    report["correct"] = json!(false);
+    report["verdict"] = json!(if first.misses_goal { "goal" } else { "conflict" });
+    (report["conflicts"], report["unmet"]) = (list(false), list(true));
+    report["cut_short"] = json!(findings.is_cut_short);
+    report
 }

@@ -58,8 +58,6 @@ pub fn exercise(arguments: &ExerciseArguments, out: &mut impl Write) -> Result<(
         let name = allocator.name();
         Failure(format!("error: {name} with {regs} registers gives no such exercise: try linear-scan, or another --regs"))
     })?;
-    // The question follows the program, so that an answer's line numbers count from the top.
-    let question = format!("{}\n{}", exercise.program, comment(&exercise.question));
     let steps = (1..).zip(&exercise.solution).map(|(number, step)| format!("{number}. {step}\n"));
     let solution: String = steps.collect();
     let text = match part {
@@ -72,9 +70,9 @@ pub fn exercise(arguments: &ExerciseArguments, out: &mut impl Write) -> Result<(
                 allocator.title(),
                 exercise.answer
             );
-            format!("{question}\n{}", comment(&key))
+            format!("{}\n{}", exercise.program, comment(&key))
         }
-        Some(Part::Question) => question,
+        Some(Part::Question) => exercise.program,
         Some(Part::Answer) => exercise.answer,
         Some(Part::Solution) => solution,
     };

@@ -5,7 +5,7 @@ use annotate_snippets::{AnnotationKind, Level, Renderer, Snippet};
 use regscope_driver::Unit;
 use regscope_formats::{Language, MOST_FILE_BYTES};
 use regscope_ir::{Diagnostic, Span};
-use regscope_trace::{Replay, Trace, TraceError};
+use regscope_trace::{Findings, Replay, Trace, TraceError};
 use std::io::{self, Read, Write};
 use std::path::Path;
 
@@ -80,17 +80,33 @@ impl Input {
     /// Fails unless the trace is whole and its allocation passes the checker.
     pub fn checked(&self, replay: Result<Replay, TraceError>) -> Result<Replay, Failure> {
         let replay = replay.map_err(|error| self.complain(error))?;
-        let Err(fault) = replay.verdict() else { return Ok(replay) };
-        let Trace { source, listing, .. } = replay.trace();
-        let [start, end] = listing.insts[fault.inst.unwrap_or_default()].span;
+        if replay.verdict().is_ok() {
+            return Ok(replay);
+        }
+        let source = &replay.trace().source;
         let program = Self {
             name: format!("{} (its program)", self.name),
             text: source.text.clone(),
             language: None,
             first_line: source.first_line.unwrap_or(1),
         };
-        let message = format!("the allocation is wrong. {}", fault.message);
-        Err(program.report(&Diagnostic::new(Span { start, end }, message)))
+        Err(program.report_findings("the allocation is wrong", replay.findings()))
+    }
+
+    /// Shows the first on its line, and lists the rest.
+    pub fn report_findings(&self, verdict: &str, findings: &Findings) -> Failure {
+        let (first, others) = findings.all.split_first().expect("something is wrong");
+        let line = first.line.and_then(|line| line.checked_sub(self.first_line));
+        let line = line.and_then(|line| self.text.split('\n').nth(line as usize)).map(str::trim);
+        let span = line.map_or(Span::default(), |line| {
+            let start = (line.as_ptr().addr() - self.text.as_ptr().addr()) as u32;
+            Span { start, end: start + line.len() as u32 }
+        });
+        let Failure(mut text) =
+            self.report(&Diagnostic::new(span, format!("{verdict}. {}", first.message)));
+        text.extend(others.iter().map(|finding| format!("\nalso: {}", finding.message)));
+        text.extend(findings.omission().map(|note| format!("\nnote: {note}")));
+        Failure(text)
     }
 
     pub fn complain(&self, message: impl std::fmt::Display) -> Failure {

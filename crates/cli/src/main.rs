@@ -45,8 +45,8 @@ fn main() -> ExitCode {
         Command::Exercise(arguments) => exercise::exercise(&arguments, &mut out),
     };
     // What a program printed before it failed comes before the message.
-    let flushed = out.flush().map_err(Failure::from);
-    match flushed.and(outcome) {
+    let flushed = out.flush();
+    match outcome.and_then(|()| Ok(flushed?)) {
         Ok(()) => ExitCode::SUCCESS,
         Err(Failure(message)) => {
             let _ = writeln!(io::stderr(), "{message}");

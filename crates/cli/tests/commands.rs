@@ -157,6 +157,9 @@ fn check_names_the_instruction_that_a_tampered_trace_gets_wrong() {
         serde_json::from_str(&folder.run("trace swap.tac --regs 3").out).unwrap();
     trace["result"]["operands"].as_array_mut().unwrap().swap(3, 4);
     let check = folder.pipe(&trace.to_string(), "check -");
+    assert!(check.status == 1 && check.err.contains("and its steps do not"), "{check:?}");
+    trace["events"] = json!([]);
+    let check = folder.pipe(&trace.to_string(), "check -");
     assert_eq!(check.status, 1);
     assert!(
         check.err.contains("Instruction 2 (k = a * b) reads") && check.err.contains(":3:"),

@@ -72,7 +72,7 @@ impl Algorithm {
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(default)]
 pub struct Settings {
-    /// Colouring: whether a copy interferes with a source that lives on.
+    /// Colouring and marking: whether a copy interferes with a source that lives on.
     pub copies_interfere: bool,
     /// Colouring, except Chaitin–Briggs: prefer the colour at the other end of a move.
     pub move_biasing: bool,

@@ -123,6 +123,12 @@ impl Allocation {
         self.slots.last().map_or(0, |slot| slot.offset + u32::from(slot.size))
     }
 
+    /// Makes the frame `count` slots, each with room for any value.
+    pub fn set_whole_slots(&mut self, count: usize) {
+        self.slots.clear();
+        (0..count).for_each(|_| _ = self.add_slot(stored::word()));
+    }
+
     pub(crate) fn add_slot(&mut self, size: u8) -> Slot {
         let offset = self.frame_size().next_multiple_of(size.into());
         self.slots.push(SlotInfo { offset, size })

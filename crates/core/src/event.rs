@@ -51,6 +51,18 @@ pub enum Decision {
     },
 }
 
+impl Decision {
+    /// Where it inserts code, if it is a step of the last phase.
+    pub fn point(&self) -> Option<Point> {
+        match *self {
+            Self::ParallelCopy { point, .. } | Self::Edit { edit: Edit { point, .. }, .. } => {
+                Some(point)
+            }
+            _ => None,
+        }
+    }
+}
+
 /// Hears what each step does. The step ends with its call of `decided`.
 pub trait Observer {
     /// Whether anyone listens. If not, work done only to explain a step compiles away.
@@ -84,6 +96,16 @@ pub struct Event {
     pub decision: Decision,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub changes: Vec<(PieceId, Piece)>,
+}
+
+impl Event {
+    /// The instructions that these steps insert.
+    pub fn edits(events: &[Self]) -> impl Iterator<Item = Edit> {
+        events.iter().filter_map(|event| match event.decision {
+            Decision::Edit { edit, .. } => Some(edit),
+            _ => None,
+        })
+    }
 }
 
 /// An observer that keeps every step.

@@ -98,7 +98,7 @@ pub use function::{
     Access, Constraint, Function, FunctionBuilder, FunctionError, Ids, Operand, ValueInfo,
     ValueKind,
 };
-pub use given::Stay;
+pub use given::{Arrival, Conflict, Judgement, Reading, Stay};
 pub use index::{
     Block, Edge, Groups, Id, IndexVec, Inst, LoopId, MoveId, Node, PieceId, Slot, Value,
 };

@@ -16,7 +16,9 @@ use crate::Inst;
 use serde::{Deserialize, Serialize};
 
 /// Four times an instruction's index, plus 0 to 3. Stored as `null` for "never".
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(
+    Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize,
+)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(from = "Option<u32>", into = "Option<u32>")]
 pub struct Pos(pub u32);

@@ -58,6 +58,7 @@ impl Unit {
             machine: code.machine,
             listing: code.listing(),
             function: code.lowered.function.clone(),
+            given: None,
             events: Vec::new(),
             result: Allocation::default(),
         }

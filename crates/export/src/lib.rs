@@ -3,6 +3,7 @@
 //! [`export`] serves both the page and the command line. What it gives depends only on the trace
 //! and the [`Request`], so a saved trace exports to the same bytes as its program.
 
+mod blank;
 mod c1;
 mod dot;
 mod figure;
@@ -35,6 +36,8 @@ pub enum Error {
 
 pub fn export(replay: &Replay, request: &Request) -> Result<Vec<u8>, Error> {
     request.check()?;
+    request.step.map_or(Ok(()), |step| scope::check_step(replay, step))?;
+    let replay = &*blank::replay_for(replay, request)?;
     let scope = Scope::new(replay, request)?;
     Ok(match request.format {
         Format::Json => replay.trace().to_json().into(),
@@ -68,7 +71,8 @@ pub fn frames<'a>(
         let why = format!("give 1 to {MOST_FRAMES} steps in rising order, not {first}..{last}");
         return Err(Error::Usage(why));
     }
-    let at = |step| Scope::new(replay, &Request { step: Some(step), ..request.clone() });
+    let drawn = blank::replay_for(replay, &Request { step: Some(first), ..request.clone() })?;
+    let at = |step| Scope::new(&drawn, &Request { step: Some(step), ..request.clone() });
     let scopes: Vec<_> = steps.filter_map(|step| Some((step, at(step).ok()?))).collect();
     let Some((_, scope)) = scopes.first() else { return Err(at(first).err().expect("it failed")) };
     let scenes = Figure::new(scope, request)?.frames(scopes.iter().map(|(_, scope)| scope))?;

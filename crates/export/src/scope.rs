@@ -2,7 +2,7 @@
 
 use crate::{Error, Request, Style, View};
 use regscope_core::{Block, Decision, Id, Inst, Loc, Piece, PieceId, Place, Pos, Range, Value};
-use regscope_trace::{LandmarkKind, Phase, Program, Replay, State, Text, number};
+use regscope_trace::{LandmarkKind, Program, Replay, State, Text, number};
 
 pub(crate) struct Scope<'a> {
     pub state: State<'a>,
@@ -25,15 +25,16 @@ pub(crate) fn check_step(replay: &Replay, step: usize) -> Result<(), Error> {
 
 impl<'a> Scope<'a> {
     pub fn new(replay: &'a Replay, request: &Request) -> Result<Self, Error> {
-        request.step.map_or(Ok(()), |step| check_step(replay, step))?;
         let state = request.step.map_or(replay.finished(), |step| replay.at(step));
         let mut scope = Self { state, rows: rows(replay, request.range)? };
-        if request.view() == View::Copy {
-            scope.state = scope.copy_state(request.step.is_some())?;
-        }
-        if request.style == Style::Blank {
-            scope.state = replay.at(scope.question(request.view()).min(scope.state.step));
-        }
+        // A blank's replay ends with its question.
+        scope.state = match (request.style, request.view()) {
+            (Style::Blank, View::Timeline) => replay.at(state.step),
+            (Style::Blank, View::Copy) => State { is_asking: true, ..replay.at(replay.steps()) },
+            (Style::Blank, _) => replay.at(0),
+            (_, View::Copy) => scope.copy_state(request.step.is_some())?,
+            _ => state,
+        };
         Ok(scope)
     }
 
@@ -59,26 +60,6 @@ impl<'a> Scope<'a> {
                 false => format!("step {} has no parallel copy: try {steps}", self.state.step),
             })
         })
-    }
-
-    /// The last step that does not give the view's answer away.
-    fn question(&self, view: View) -> usize {
-        let replay = self.state.replay;
-        let events = &replay.trace().events;
-        match view {
-            View::Timeline => {
-                let built = |event: &regscope_core::Event| {
-                    matches!(event.decision, Decision::Ranges { .. })
-                };
-                events.iter().rposition(built).map_or(0, |index| index + 1)
-            }
-            View::Interference => replay.rounds().first().copied().unwrap_or_else(|| {
-                let deciding = replay.phases().iter().find(|(phase, _)| *phase == Phase::Allocate);
-                deciding.map_or(0, |(_, steps)| steps.start() - 1)
-            }),
-            View::Copy => self.state.copy().map_or(0, |copy| copy.rows[0].step),
-            View::Cfg | View::Pressure => 0,
-        }
     }
 
     pub fn program(&self) -> Program<'a> {
@@ -130,7 +111,10 @@ impl<'a> Scope<'a> {
     }
 }
 
-fn rows(replay: &Replay, range: Option<(u32, u32)>) -> Result<std::ops::Range<usize>, Error> {
+pub(crate) fn rows(
+    replay: &Replay,
+    range: Option<(u32, u32)>,
+) -> Result<std::ops::Range<usize>, Error> {
     let count = replay.program().function.insts().len();
     let Some((first, last)) = range else { return Ok(0..count) };
     let rows = first.div_ceil(2) as usize..count.min(last as usize / 2 + 1);

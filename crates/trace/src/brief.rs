@@ -37,6 +37,27 @@ pub enum Location {
     FromLines(Vec<(u32, String)>),
 }
 
+impl Location {
+    /// Each place, with the line from which it holds.
+    pub fn places(&self) -> impl Iterator<Item = (u32, &str)> {
+        let (only, listed) = match self {
+            Self::Throughout(place) => (Some((0, place.as_str())), &[][..]),
+            Self::FromLines(places) => (None, &places[..]),
+        };
+        only.into_iter().chain(listed.iter().map(|(line, place)| (*line, place.as_str())))
+    }
+
+    pub fn on_line(&self, line: u32) -> Option<&str> {
+        match self {
+            Self::Throughout(place) => Some(place),
+            Self::FromLines(places) => {
+                let later = places.partition_point(|&(from, _)| from <= line);
+                places.get(later.saturating_sub(1)).map(|(_, place)| place.as_str())
+            }
+        }
+    }
+}
+
 /// Without this, a full trace with damaged events would pass for a brief one.
 #[cfg(feature = "schema")]
 fn has_no_events(schema: &mut schemars::Schema) {

@@ -1,6 +1,6 @@
 //! The trace as it is stored: one versioned JSON document.
 
-use crate::{BriefTrace, Listing, Program};
+use crate::{BriefTrace, Given, Listing, Program};
 use regscope_core::{
     Algorithm, Allocation, Choice, Decision, Event, Function, Machine, Settings, Transformation,
 };
@@ -19,6 +19,9 @@ pub struct Trace {
     /// What the allocator was given, and how to write it.
     pub function: Function,
     pub listing: Listing,
+    /// If the places are someone's answer, just what that says. The verdict is then on the answer.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub given: Option<Given>,
     /// Step n is `events[n - 1]`. Step 0 is before any decision.
     #[serde(default)]
     pub events: Vec<Event>,

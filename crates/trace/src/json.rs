@@ -23,14 +23,17 @@ impl Trace {
 
     /// What comes before the steps, each step, and what follows them.
     pub fn json_parts(&self) -> impl Iterator<Item = String> {
-        let Self { version, source, options, machine, function, listing, events, result } = self;
+        let Self { version, source, options, machine, function, listing, given, events, result } =
+            self;
         let before = once_with(move || {
             let excerpt = self.excerpt();
             let (source, listing) = excerpt.as_ref().map_or((source, listing), |it| (&it.0, &it.1));
             let [source, options, machine, function, listing] =
                 [json(source), json(options), json(machine), json(function), json(listing)];
+            let given =
+                given.as_ref().map_or(String::new(), |it| format!(r#""given":{},"#, json(it)));
             format!(
-                r#"{{"version":{version},"source":{source},"options":{options},"machine":{machine},"function":{function},"listing":{listing},"events":["#
+                r#"{{"version":{version},"source":{source},"options":{options},"machine":{machine},"function":{function},"listing":{listing},{given}"events":["#
             )
         });
         let steps =

@@ -5,7 +5,9 @@
 
 use crate::graph_view::Adjacency;
 use crate::uses::Mention;
-use crate::{Fault, Landmark, Phase, Program, State, Trace, TraceError, outline, validate};
+use crate::{
+    Fault, Findings, Landmark, Phase, Program, State, Trace, TraceError, outline, validate,
+};
 use regscope_core::{
     Block, CheckError, Class, ColouringStep, Decision, Figures, Groups, HintOutcome, HintSource,
     Id, IndexVec, Inst, Loc, Loop, Piece, PieceId, Place, PolettoStep, Range, RegSet, ScanDecision,
@@ -28,6 +30,7 @@ pub struct Hint {
 pub struct Replay {
     trace: Trace,
     verdict: Result<(), Fault>,
+    findings: Findings,
     figures: Figures,
     phases: Vec<(Phase, RangeInclusive<usize>)>,
     landmarks: Vec<Landmark>,
@@ -77,6 +80,7 @@ impl Replay {
         let values = trace.function.values().len();
         let mut replay = Self {
             verdict,
+            findings: Findings::default(),
             figures: trace.result.figures(&trace.function),
             phases: outline::phases(&trace.events),
             landmarks: outline::landmarks(&trace.events),
@@ -115,6 +119,8 @@ impl Replay {
         replay.index_liveness();
         replay.index_pieces();
         replay.measure_pressure();
+        replay.findings = Findings::of(&replay)?;
+        replay.verdict = replay.findings.verdict();
         Ok(replay)
     }
 
@@ -228,7 +234,12 @@ impl Replay {
         self.trace.program()
     }
 
-    /// What the independent checker says of the result.
+    /// All that is wrong with the allocation.
+    pub fn findings(&self) -> &Findings {
+        &self.findings
+    }
+
+    /// The first fault of the answer, if this is one, or else what the independent checker says.
     pub fn verdict(&self) -> Result<(), &Fault> {
         self.verdict.as_ref().copied()
     }

@@ -92,7 +92,7 @@ pub async fn record(
     loop {
         breathe(job, Progress::Allocating { steps: recording.steps() }).await?;
         if !recording.work().map_err(|problem| Stop::Failed(problem, recording.refusal()))? {
-            return replay(recording.finish()?, |checker| checker, job).await;
+            return replay(recording.finish()?, job).await;
         }
     }
 }
@@ -116,7 +116,7 @@ pub async fn mark(
     let trace_answer = marker().await?;
     breathe(job, Progress::Doing("Marking")).await?;
     Ok(match trace_answer(unit, function, options, answer)? {
-        Ok(trace) => Ok(replay(trace, |checker| checker.naming_the_first(), job).await?),
+        Ok(trace) => Ok(replay(trace, job).await?),
         Err(slip) => Err(slip),
     })
 }
@@ -137,7 +137,7 @@ async fn read_trace(json: &str, job: &mut Job) -> Result<Replay, Stop> {
     loop {
         breathe(job, Progress::Reading { done: reader.position(), of: json.len() }).await?;
         if !reader.step() {
-            return replay(full_trace(reader.finish()?)?, |checker| checker, job).await;
+            return replay(full_trace(reader.finish()?)?, job).await;
         }
     }
 }
@@ -160,13 +160,9 @@ pub async fn allocate<'a>(
     Ok(allocating.checked(outcome)?)
 }
 
-async fn replay(
-    trace: Trace,
-    set_up: fn(Checker) -> Checker,
-    job: &mut Job,
-) -> Result<Replay, Stop> {
+async fn replay(trace: Trace, job: &mut Job) -> Result<Replay, Stop> {
     breathe(job, CHECKING).await?;
-    let checker = Checker::new(&trace.function, trace.machine, &trace.result).map(set_up);
+    let checker = Checker::new(&trace.function, trace.machine, &trace.result);
     let outcome = check(checker, CHECKING, job).await?;
     let replay = Replay::checked(trace, outcome)?;
     // A round's graph is indexed when it is first asked for, which would hold up a seek.

@@ -172,7 +172,7 @@ fn the_manuals_smallest_trace_is_checked_and_drawn() {
     assert!(folder.succeed("trace mine.json --format svg").contains("in s0"));
     let wrong =
         folder.pipe(&manuals_smallest_trace().replace(r#""c": "r1""#, r#""c": "r0""#), "check -");
-    assert!(wrong.status == 1 && wrong.err.contains("overwrites r0 with c"), "{wrong:?}");
+    assert!(wrong.status == 1 && wrong.err.contains("a and c cannot share r0"), "{wrong:?}");
 }
 
 #[test]

@@ -69,6 +69,15 @@ impl Loops {
         std::iter::successors(get(self.innermost[block]), move |inner| get(inner.parent))
     }
 
+    /// Whether `block` is in the loop that `header` heads.
+    pub fn holds(&self, header: Block, block: Block) -> bool {
+        self.around(block).any(|around| around.header == header)
+    }
+
+    pub fn is_back_edge(&self, function: &Function, edge: Edge) -> bool {
+        self.holds(function.target(edge), function.source(edge))
+    }
+
     #[inline]
     pub fn depth(&self, block: Block) -> u32 {
         self.around(block).next().map_or(0, |innermost| innermost.depth)

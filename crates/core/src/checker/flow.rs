@@ -33,9 +33,6 @@ pub struct Checker<'a> {
     pending: BTreeSet<Block>,
     /// The block last visited. Passes run from the last block to the first.
     cursor: Block,
-    /// Whether to go on past a destroyed value, and the earliest that has been found so.
-    persists: bool,
-    earliest: Option<(Inst, CheckError)>,
     guessing: Guessing,
 }
 
@@ -83,16 +80,8 @@ impl<'a> Checker<'a> {
             edits_on,
             pending: function.blocks().collect(),
             cursor: Function::ENTRY,
-            persists: false,
-            earliest: None,
             guessing,
         }
-    }
-
-    /// Of several instructions that destroy a value, it will name the first in the text, which is
-    /// where a person would start to mend.
-    pub fn naming_the_first(self) -> Self {
-        Self { persists: true, guessing: Guessing::Never, ..self }
     }
 
     pub fn finish(mut self) -> Checked {
@@ -105,13 +94,12 @@ impl<'a> Checker<'a> {
         if let Guessing::After(visits) = self.guessing {
             self.guessing = visits.checked_sub(1).map_or(Guessing::Now, Guessing::After);
         }
-        match (self.visit(), self.earliest) {
-            (Err(_), _) if self.guessing == Guessing::Now => {
+        match self.visit() {
+            Err(_) if self.guessing == Guessing::Now => {
                 *self = Self::begin(self.function, self.allocation, Guessing::Never);
                 Ok(true)
             }
-            (Ok(false) | Err(_), Some((_, error))) => Err(error),
-            (outcome, _) => outcome,
+            outcome => outcome,
         }
     }
 
@@ -177,7 +165,7 @@ impl<'a> Checker<'a> {
         let results = results.map(|(operand, &at)| (operand.value, at));
         for (by, at) in results.clone() {
             if let Some(&need) = self.needs.at(at).iter().find(|need| need.value != by) {
-                self.destroyed(inst, need, Cause::Overwritten { inst, by })?;
+                return Err(self.fault(need, Cause::Overwritten { inst, by }));
             }
         }
         for (value, at) in results {
@@ -193,17 +181,9 @@ impl<'a> Checker<'a> {
         let mut passed = places.iter().filter(|place| matches!(place, Loc::Outgoing(_)));
         let lost = exposed.iter().find(is_clobbered);
         match lost.or_else(|| passed.find_map(|&place| self.needs.at(place).first())) {
-            Some(&need) => self.destroyed(inst, need, Cause::Clobbered(inst)),
+            Some(&need) => Err(self.fault(need, Cause::Clobbered(inst))),
             None => Ok(()),
         }
-    }
-
-    fn destroyed(&mut self, inst: Inst, need: Need, cause: Cause) -> Checked {
-        let fault = self.fault(need, cause);
-        if self.earliest.is_none_or(|(other, _)| inst < other) {
-            self.earliest = Some((inst, fault));
-        }
-        if self.persists { Ok(()) } else { Err(fault) }
     }
 
     /// Hands the needs on to the edge's source.

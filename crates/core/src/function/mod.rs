@@ -66,6 +66,18 @@ impl Function {
         &self.values
     }
 
+    /// Makes a variable of each constant that a copy or a phi reads. To make such a constant
+    /// afresh in a place that its copy shares could not be proved harmless.
+    pub fn keep_copied_constants(&mut self) {
+        let copies = self.insts.iter().filter(|info| info.is_copy);
+        let copied = copies.map(|info| &self.operands[info.operands.range()][1].value);
+        for &value in copied.chain(&self.phi_inputs) {
+            if let ValueKind::Constant { .. } = self.values[value].kind {
+                self.values[value].kind = ValueKind::Variable;
+            }
+        }
+    }
+
     /// The values that are physical registers.
     #[inline]
     pub fn pinned(&self) -> &[(Value, Reg)] {

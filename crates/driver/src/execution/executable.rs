@@ -43,7 +43,10 @@ impl Unit {
     pub fn watchable(&self, replay: Arc<Replay>) -> Result<Executable, Diagnostic> {
         let trace = replay.trace();
         let function = self.function(Some(&trace.listing.name))?;
-        let code = self.prepare(function, &trace.options, &mut Unobserved)?;
+        let mut code = self.prepare(function, &trace.options, &mut Unobserved)?;
+        if trace.given.is_some() && code.lowered.function != trace.function {
+            code.lowered.function.keep_copied_constants();
+        }
         if code.lowered.function != trace.function {
             let why = "this trace was not made from its program by this regscope, so it cannot run";
             return Err(Diagnostic::new(Span::default(), why));

@@ -5,9 +5,9 @@ mod write;
 
 use crate::{Mark, Unit};
 use fastrand::Rng;
-use regscope_core::{Class, Loc, Place, Value};
+use regscope_core::{Class, Loc, Place, Point, Value};
 use regscope_formats::Language;
-use regscope_trace::{LandmarkKind, Options, Phase, Replay, Text, count, summary};
+use regscope_trace::{Goal, LandmarkKind, Options, Phase, Replay, Task, Text, summary};
 use serde::Serialize;
 use std::collections::BTreeSet;
 use write::Writer;
@@ -31,6 +31,7 @@ pub enum Feature {
 pub struct Exercise {
     pub feature: Feature,
     pub question: String,
+    /// It ends with the question, as a comment, so that an answer's lines count from its top.
     pub program: String,
     /// One right answer, as `regscope check` reads it.
     pub answer: String,
@@ -45,16 +46,17 @@ impl Exercise {
     /// `None` if the allocator does not do such a thing with these options.
     pub fn generate(seed: u64, feature: Feature, options: &Options) -> Option<Self> {
         let (mut random, regs) = (Rng::with_seed(seed), options.regs.min(Self::MOST_REGISTERS));
+        let question = Task { regs: options.regs, goal: Some(feature.goal()) }.to_string();
         (0..ATTEMPTS).find_map(|_| {
-            let program =
-                Some(feature.write(&mut random, regs.into())).filter(|it| !repeats(it))?;
+            let code = Some(feature.write(&mut random, regs.into())).filter(|it| !repeats(it))?;
+            let program = format!("{code}\n# {question}\n");
             let unit = Unit::read(&program, Language::Tac).expect("it is written in the language");
             let replay = Replay::new(unit.trace(0, options).ok()?).ok()?;
             let answer = feature.occurs_in(&replay).then(|| answer(&replay, feature))?;
             // The answer must lead to the very code that the solution describes.
             let Ok(Mark::Drawn(marked)) = unit.mark(0, options, &answer) else { return None };
             let agrees = marked.verdict().is_ok() && marked.figures() == replay.figures();
-            let (question, solution) = (feature.question(options.regs), solution(&replay));
+            let (question, solution) = (question.clone(), solution(&replay));
             agrees.then_some(Self { feature, question, program, answer, solution })
         })
     }
@@ -88,18 +90,13 @@ impl Feature {
         }
     }
 
-    fn question(self, regs: u8) -> String {
-        let task = match self {
-            Self::Spill => "Spill as little as you can.",
-            Self::Split => {
-                "Split a variable, so that it waits in memory and returns to another register."
-            }
-            Self::Cycle => {
-                "Then write the moves for the loop's back edge in an order that loses no value."
-            }
-            Self::Coalesce => "Spill nothing, and make the copy vanish.",
-        };
-        format!("Allocate this program to {}. {task}", count(regs.into(), "register"))
+    fn goal(self) -> Goal {
+        match self {
+            Self::Spill => Goal::Spill(Some(1)),
+            Self::Split => Goal::Split,
+            Self::Cycle => Goal::Cycle,
+            Self::Coalesce => Goal::Coalesce,
+        }
     }
 }
 
@@ -111,20 +108,18 @@ fn repeats(program: &str) -> bool {
 }
 
 /// Each place of a value, with the line of the source from which it is there.
-fn stays(replay: &Replay, value: Value) -> Vec<(usize, Place)> {
+fn stays(replay: &Replay, value: Value) -> Vec<(u32, Place)> {
     let trace = replay.trace();
-    let line = |byte: u32| trace.source.text[..byte as usize].split('\n').count();
+    let lines = trace.source.lines();
     let mut pieces: Vec<_> = replay.finished().pieces_of(value).map(|(_, piece)| piece).collect();
     pieces.sort_by_key(|piece| piece.span.start);
     pieces.dedup_by_key(|piece| piece.place);
-    let start = |inst| line(trace.listing.insts[inst].span[0]);
+    let start = |inst| lines.of(trace.listing.insts[inst].span[0]);
     pieces.iter().map(|piece| (start(piece.span.start.inst()), piece.place)).collect()
 }
 
 fn answer(replay: &Replay, feature: Feature) -> String {
     let program = replay.program();
-    let name =
-        |place: Place| place.reg().map_or("spill".into(), |reg| program.loc_name(Loc::Reg(reg)));
     let variables = program
         .function
         .values()
@@ -132,6 +127,11 @@ fn answer(replay: &Replay, feature: Feature) -> String {
         .filter(|(_, info)| !info.is_constant() && !info.is_literal());
     let mut lines: Vec<_> = variables
         .filter_map(|(value, _)| {
+            // A cycle's moves need a name for each slot.
+            let slot = replay.finished().home(value).filter(|_| feature == Feature::Cycle);
+            let name = |place: Place| {
+                place.reg().map(Loc::Reg).or(slot).map_or("spill".into(), |at| program.loc_name(at))
+            };
             let stays = stays(replay, value);
             let ((_, first), later) = stays.split_first()?;
             let places = match feature {
@@ -145,6 +145,11 @@ fn answer(replay: &Replay, feature: Feature) -> String {
         })
         .collect();
     lines.sort();
+    if let Some(edge) = program.back_edge() {
+        let moves = replay.trace().result.edits_at(program.function, Point::Edge(edge));
+        lines.push("moves:\n".into());
+        lines.extend(moves.iter().map(|edit| format!("{}\n", program.edit(edit))));
+    }
     lines.concat()
 }
 

@@ -31,8 +31,7 @@ fn a_right_assignment_passes_with_no_inserted_code() {
 #[test]
 fn a_conflict_names_both_values_and_the_instruction() {
     let locations = json!({"a": "r0", "b": "r1", "c": "r0", "d": "r0", "e": "r0"});
-    let fault =
-        "Instruction 4 (d = c * a) reads a from r0, but 2 (c = a + b) overwrites r0 with c.";
+    let fault = "a and c cannot share r0: line 1 (c = a + b) writes c, while line 2 (d = c * a) still needs a.";
     assert_eq!(verdict(SUMS, 3, locations), Err(fault.into()));
 }
 
@@ -47,7 +46,9 @@ fn a_value_can_move_at_a_line() {
     let b = json!([[1, "r1"], [2, "s3"], [3, "r1"]]);
     let locations = json!({"a": "r0", "b": b, "c": [[1, "r1"]], "d": "r0", "e": "r0"});
     // At line 2 it is too late: line 1 has overwritten b.
-    assert!(verdict(SUMS, 2, locations).unwrap_err().contains("overwrites r1 with c"));
+    assert!(
+        verdict(SUMS, 2, locations).unwrap_err().starts_with("b and c cannot share r1: line 1")
+    );
     let locations = json!({"a": "r0", "b": b, "c": "r2", "d": "r0", "e": "r0"});
     let replay = open(SUMS, 3, locations).unwrap();
     let code =

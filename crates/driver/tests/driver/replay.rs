@@ -135,9 +135,13 @@ fn damage_a_trace(allocator: Algorithm) {
     for _ in 0..600 {
         let (mut damaged, at) = (json.clone(), digits[rng.usize(..digits.len())]);
         damaged.replace_range(at..=at, ["0", "1", "7", "99", "4294967295"][rng.usize(..5)]);
-        match open_trace(&damaged) {
-            Ok(replay) => show(&replay),
-            Err(_) => refused += 1,
+        drop(open_trace(&damaged));
+        // That refuses nearly all, and the views must stand whatever merely refers to nothing absent.
+        match Stored::from_json(&damaged) {
+            Ok(Stored::Full(trace)) if let Ok(replay) = Replay::new((*trace).clone()) => {
+                show(&replay)
+            }
+            _ => refused += 1,
         }
     }
     assert!((100..600).contains(&refused), "{refused}");

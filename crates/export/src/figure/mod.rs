@@ -64,7 +64,9 @@ impl<'a> Figure<'a> {
                 within(MOST_ROWS, scope.rows.len(), "instruction")?;
                 // On its side, a timeline's width is its height.
                 let width = if request.across { TIMELINE_WIDTH / 2.0 } else { TIMELINE_WIDTH };
-                Layout::Timeline(Box::new(Timeline::of_rows(replay, scope.rows.clone(), width)))
+                let lay_out =
+                    if request.style == Style::Blank { Timeline::blank } else { Timeline::of_rows };
+                Layout::Timeline(Box::new(lay_out(replay, scope.rows.clone(), width)))
             }
             View::Cfg => {
                 within(MOST_BLOCKS, scope.blocks().len(), "block")?;

@@ -1,8 +1,10 @@
 //! SVG and TikZ, and what all figures share: steps, ranges, styles, frames and limits.
 
 use crate::support::*;
+use regscope_core::{Algorithm, Choice};
 use regscope_export::{Error, Format, Request, Style, View, export, frames};
 use regscope_trace::Replay;
+use regscope_trace::{Options, Target};
 use std::collections::BTreeSet;
 
 fn svg() -> Request {
@@ -100,6 +102,37 @@ fn blank_gives_no_answer_away() {
         assert!(!words(&blank(View::Cfg)).contains(&"∅".into()));
         assert!(!words(&graph).iter().any(|word| word.contains("spill")));
     }
+}
+
+#[test]
+fn a_blank_is_the_same_whatever_the_solution() {
+    for (target, regs) in [(Target::Teaching, 2), (Target::Teaching, 12), (Target::X86_64, 5)] {
+        let options = |allocator| Options { allocator, target, regs, ..Options::default() };
+        let mut runs = Vec::from(Algorithm::ALL.map(|it| record(ROTATE, &options(it))));
+        let step = (1..).find(|&step| runs[0].at(step).question().is_some()).unwrap();
+        let what_if = options(Algorithm::LinearScan).choosing(step, Some(Choice::Spill));
+        runs.push(record(ROTATE, &what_if));
+        assert_ne!(runs[0].trace().events, runs[7].trace().events);
+        let blanks = every_request().into_iter().filter(|it| it.style == Style::Blank);
+        for request in
+            blanks.flat_map(|it| [Request { caption: it.format.is_figure(), ..it.clone() }, it])
+        {
+            let first = text(&runs[0], &request);
+            assert!(runs.iter().all(|run| text(run, &request) == first), "{request:?}");
+        }
+    }
+}
+
+#[test]
+fn a_blank_timeline_has_a_lane_for_every_register_and_for_slots_that_nobody_needs() {
+    let request = Request { style: Style::Blank, ..request(Format::Svg) };
+    let words =
+        words(&text(&record(ROTATE, &Options { regs: 12, ..Options::default() }), &request));
+    assert!(
+        ["r11", "s0", "s1"].iter().all(|lane| words.iter().any(|it| it.ends_with(lane))),
+        "{words:?}"
+    );
+    assert!(!words.contains(&"none".into()));
 }
 
 #[test]

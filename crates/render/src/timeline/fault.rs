@@ -1,5 +1,7 @@
 //! Marks where a wrong allocation goes wrong.
 
+use std::collections::BTreeMap;
+
 use regscope_core::{Id, Inst};
 use regscope_trace::Phase;
 
@@ -7,24 +9,37 @@ use super::Window;
 use crate::{Font, Paint, Rect};
 
 impl Window<'_> {
-    /// Frames the row that destroys a value and the row that misses it, and joins them in the
-    /// lane of the place that they fight over.
+    /// Frames each row that destroys a value or misses one, and joins the two in the lane of the
+    /// place that they fight over.
     pub(super) fn fault(&mut self) {
         let (layout, program) = (self.layout, self.state.program());
         let is_placed = matches!(self.state.phase(), Some(Phase::Slots | Phase::Copies));
-        let Err(fault) = self.state.replay.verdict() else { return };
-        let Some(reader) = fault.inst.filter(|_| is_placed || self.state.is_last()) else { return };
-        let Some(clash) = fault.clash else { return self.flag(reader, "goes wrong here".into()) };
-        let (lost, place) = (program.value(clash.lost), program.loc_name(clash.place));
-        if clash.inst != reader {
-            self.flag(reader, format!("needs {lost}, which is gone"));
+        let findings = &self.state.replay.findings().all;
+        let mut flags: BTreeMap<Inst, Vec<String>> = BTreeMap::new();
+        for finding in findings.iter().filter(|_| is_placed || self.state.is_last()) {
+            let mut flag = |inst, words| flags.entry(inst).or_default().push(words);
+            let Some(clash) = finding.clash else {
+                let words = if finding.misses_goal { "misses the goal" } else { "goes wrong here" };
+                finding.reader.into_iter().for_each(|inst| flag(inst, words.into()));
+                continue;
+            };
+            let (lost, place) = (program.value(clash.lost), program.loc_name(clash.place));
+            let reader = finding.reader.unwrap_or(clash.inst);
+            if clash.inst != reader {
+                flag(reader, format!("needs {lost}, which is gone"));
+            }
+            flag(clash.inst, format!("destroys {lost} in {place}"));
+            let Some((x, width)) = layout.lane(clash.place) else { continue };
+            let [top, bottom] = [clash.inst.min(reader), clash.inst.max(reader)]
+                .map(|inst| layout.row_centre(inst.index()));
+            let lane = Rect::new(x - width / 2.0, top, width, bottom - top).grown(3.0);
+            self.scene.rect(lane, 5.0).stroke(Paint::Cost, 3.0);
         }
-        self.flag(clash.inst, format!("destroys {lost} in {place}"));
-        let Some((x, width)) = layout.lane(clash.place) else { return };
-        let [top, bottom] = [clash.inst.min(reader), clash.inst.max(reader)]
-            .map(|inst| layout.row_centre(inst.index()));
-        let lane = Rect::new(x - width / 2.0, top, width, bottom - top).grown(3.0);
-        self.scene.rect(lane, 5.0).stroke(Paint::Cost, 3.0);
+        let rows = self.rows.clone();
+        for (inst, words) in flags.into_iter().filter(|(inst, _)| rows.contains(&inst.index())) {
+            let more = (words.len() > 1).then(|| format!(" (+{})", words.len() - 1));
+            self.flag(inst, words[0].clone() + &more.unwrap_or_default());
+        }
     }
 
     fn flag(&mut self, inst: Inst, words: String) {

@@ -4,7 +4,7 @@ use regscope_core::{Arrange, Class, Id, Inst, Loc, Range, Reg, Value};
 use regscope_trace::{Replay, State};
 
 use super::lanes::ValueLanes;
-use super::places::{registers_to_show, stack_to_show};
+use super::places::{places_to_offer, registers_to_show, stack_to_show};
 use crate::Font;
 
 pub(super) const CODE_FONT: Font = Font::mono(13.0);
@@ -102,6 +102,14 @@ impl Timeline {
         Self::lay_out(replay.finished(), rows, available, ON_PAPER)
     }
 
+    /// As [`Self::of_rows`], with lanes that any solution could be drawn in by hand.
+    pub fn blank(replay: &Replay, rows: std::ops::Range<usize>, available: f32) -> Self {
+        let mut timeline = Self::of_rows(replay, rows.clone(), available);
+        (timeline.shown_registers, timeline.shown_slots) =
+            places_to_offer(replay, &timeline.classes, ON_PAPER.slots);
+        timeline.fit(replay, rows, available, ON_PAPER)
+    }
+
     fn lay_out(known: State, shown: std::ops::Range<usize>, available: f32, most: Limits) -> Self {
         let (replay, function) = (known.replay, known.program().function);
         let rows = function.insts().len();
@@ -120,8 +128,8 @@ impl Timeline {
         let depth =
             replay.loops().iter().map(|found| found.depth).max().unwrap_or(0).min(DEEPEST_BRACKET);
         let digits = (2 * rows).to_string().len().max(2);
-        let (tallest, widest_usual) = if available < NARROW { (30.0, 18) } else { (48.0, 30) };
-        let mut timeline = Self {
+        let tallest = if available < NARROW { 30.0 } else { 48.0 };
+        let timeline = Self {
             rows,
             first_row: shown.start,
             row_height: (540.0 / shown.len() as f32).floor().clamp(28.0, tallest),
@@ -143,6 +151,18 @@ impl Timeline {
             is_partial: !known.is_last(),
             classes,
         };
+        timeline.fit(replay, shown, available, most)
+    }
+
+    /// Narrows the columns until they fit, or can be no narrower.
+    fn fit(
+        mut self,
+        replay: &Replay,
+        shown: std::ops::Range<usize>,
+        available: f32,
+        most: Limits,
+    ) -> Self {
+        let widest_usual = if available < NARROW { 18 } else { 30 };
         // A sample is enough to size the column, since a longer line is only cut short.
         let sample = shown.clone().step_by(shown.len() / 300 + 1).map(Inst::new);
         let mut lengths: Vec<_> = sample
@@ -154,17 +174,17 @@ impl Timeline {
             lengths[lengths.len() - 1].clamp(16, 52),
         );
         for room in (most.tightest..=20).rev().map(|twentieths| twentieths as f32 / 20.0) {
-            timeline.place_columns(
+            self.place_columns(
                 replay,
                 most,
                 room,
                 usual + (room * (longest - usual) as f32) as usize,
             );
-            if timeline.width <= available {
+            if self.width <= available {
                 break;
             }
         }
-        timeline
+        self
     }
 
     /// `room` runs from 0, where lanes are as narrow as they can be, to 1.

@@ -1,7 +1,7 @@
 //! Which registers and slots get a lane, going by the steps that are known.
 
-use regscope_core::{Arrange, Class, Id, Loc, Place, Reg, RegSet, Value, reservations};
-use regscope_trace::State;
+use regscope_core::{Arrange, Class, Id, Loc, Place, Reg, RegSet, Slot, Value, reservations};
+use regscope_trace::{Replay, State};
 
 /// The homes of `values`, and any slot that code inserted in `rows` parks a register in; and
 /// whether that code touches an argument on the stack.
@@ -53,4 +53,20 @@ pub(super) fn registers_to_show(known: State, classes: &[Class]) -> Vec<Reg> {
         used |= usual;
     }
     used.iter().collect()
+}
+
+/// For a blank: every register of the classes in use, and two slots more than pressure calls for.
+pub(super) fn places_to_offer(
+    replay: &Replay,
+    classes: &[Class],
+    most_slots: usize,
+) -> (Vec<Reg>, Vec<Loc>) {
+    let trace = replay.trace();
+    let registers = trace.listing.registers.keys().filter(|reg| classes.contains(&reg.class()));
+    let excess = |&class: &Class| {
+        let pressure = trace.function.insts().map(|inst| replay.pressure(inst, class) as usize);
+        pressure.max().unwrap_or(0).saturating_sub(trace.machine.allocatable.of_class(class).len())
+    };
+    let slots = most_slots.min(2 + classes.iter().map(excess).sum::<usize>());
+    (registers.copied().collect(), (0..slots as u32).map(|n| Loc::Slot(Slot(n))).collect())
 }

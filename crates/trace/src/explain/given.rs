@@ -3,7 +3,7 @@
 use super::Explanation;
 use crate::text::say;
 use crate::{State, Text};
-use regscope_core::{Piece, Place, Value};
+use regscope_core::{Piece, Place, Stay, Value};
 
 const FOLLOW: &[&str] = &[
     "for each value:",
@@ -23,7 +23,16 @@ impl State<'_> {
             say!("in {} from {} to {}", place(piece), piece.span.start, piece.span.end)
         };
         let is = say!("{} is {}.", name.clone(), Text::list(self.pieces_of(value).map(stay)));
+        let given = self.replay.trace().given.as_ref().map_or(&[][..], |it| it.stays_of(value));
+        let departs = |(_, piece): (_, Piece)| {
+            Stay::at(given, piece.span.start).is_some_and(|stay| stay.place != piece.place)
+        };
         let (heading, why, line) = match stated {
+            true if self.pieces_of(value).any(departs) => (
+                "{} goes where it was told",
+                "That was given, except where an instruction needs a register for a value in memory.",
+                3,
+            ),
             true => ("{} goes where it was told", "That was given, not decided here.", 1),
             false => ("{} takes what is left", "No location was given for it.", 2),
         };

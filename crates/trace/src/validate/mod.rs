@@ -2,10 +2,10 @@
 
 mod textbook;
 
-use crate::Trace;
+use crate::{Given, Trace, TraceError};
 use regscope_core::{
-    Decision, Draft, Event, HintOutcome, HintSource, Id, LinkOutcome, Loc, Obstacle, Piece,
-    PieceId, Point, Pos, Range, ScanDecision, TieStep, Value,
+    CheckError, Checker, Decision, Draft, Edit, Event, HintOutcome, HintSource, Id, LinkOutcome,
+    Loc, Obstacle, Piece, PieceId, Place, Point, Pos, Range, ScanDecision, TieStep, Value,
 };
 
 struct Validator<'a> {
@@ -14,6 +14,19 @@ struct Validator<'a> {
     pieces: Vec<Value>,
     /// The latest interference graph.
     graph: Option<textbook::KnownGraph>,
+}
+
+impl Trace {
+    /// Makes sure that all that the trace refers to exists, as [`crate::Replay::new`] does.
+    pub fn validate(&self) -> Result<(), TraceError> {
+        listing(self).map_err(TraceError::Damaged)?;
+        if let Err(error @ (CheckError::Shape(_) | CheckError::Edit { .. })) =
+            Checker::new(&self.function, self.machine, &self.result)
+        {
+            return Err(TraceError::Damaged(error.to_string()));
+        }
+        events(self).map_err(TraceError::Damaged)
+    }
 }
 
 pub(crate) fn listing(trace: &Trace) -> Result<(), String> {
@@ -32,11 +45,10 @@ pub(crate) fn events(trace: &Trace) -> Result<(), String> {
     if let Some(index) = trace.events.iter().position(|event| !validator.event(event)) {
         return Err(format!("step {} refers to something that does not exist", index + 1));
     }
-    let edits = trace.events.iter().filter_map(|event| match &event.decision {
-        Decision::Edit { edit, .. } => Some(edit),
-        _ => None,
-    });
-    if edits.eq(&trace.result.edits) {
+    if !trace.given.iter().all(|given| validator.given(given)) {
+        return Err("its given places refer to something that does not exist".into());
+    }
+    if Event::edits(&trace.events).eq(trace.result.edits.iter().copied()) {
         Ok(())
     } else {
         Err("its steps and its result disagree".into())
@@ -104,6 +116,14 @@ impl Validator<'_> {
             // These must equal the result's, which the checker has seen.
             Decision::Edit { .. } => true,
         }
+    }
+
+    fn given(&self, Given { stays, moves, .. }: &Given) -> bool {
+        let is_move =
+            |edit: &Edit| self.point(edit.point) && edit.value.is_none_or(|v| self.value(v));
+        stays.iter().all(|stay| self.value(stay.value) && stay.place != Place::Undecided)
+            && stays.is_sorted_by(|one, next| (one.value, one.from) < (next.value, next.from))
+            && moves.iter().all(is_move)
     }
 
     fn tie(&self, step: &TieStep) -> bool {

@@ -1,5 +1,8 @@
 //! Opens a saved trace, whether regscope wrote it in full or another program wrote a brief one.
 
+mod source;
+mod steps;
+
 use crate::Unit;
 use crate::code::describe;
 use regscope_core::{
@@ -15,10 +18,16 @@ pub fn open_trace(json: &str) -> Result<Replay, TraceError> {
     Replay::new(full_trace(Stored::from_json(json)?)?)
 }
 
-/// A brief trace is given the steps that draw it.
+/// A brief trace is given the steps that draw it. A full one must not be at odds with itself.
 pub fn full_trace(stored: Stored) -> Result<Trace, TraceError> {
     match stored {
-        Stored::Full(trace) => Ok(*trace),
+        Stored::Full(trace) => {
+            trace.validate()?;
+            steps::agree(&trace)
+                .and_then(|()| source::agrees(&trace))
+                .map_err(TraceError::Damaged)?;
+            Ok(*trace)
+        }
         Stored::Brief(brief) => expand(*brief),
     }
 }
@@ -65,7 +74,7 @@ fn with_steps(trace: Trace) -> Result<Trace, Diagnostic> {
     Ok(Trace { events: recorder.events, ..trace })
 }
 
-fn whereabouts(trace: &Trace) -> (Vec<(Value, Stay)>, BTreeMap<Value, Loc>) {
+fn whereabouts(trace: &Trace) -> (Vec<Stay>, BTreeMap<Value, Loc>) {
     let (function, Allocation { edits, slots, .. }) = (&trace.function, &trace.result);
     let moved = edits.iter().filter_map(|edit| {
         let from = edit.point.inst(function).reads();
@@ -84,7 +93,7 @@ fn whereabouts(trace: &Trace) -> (Vec<(Value, Stay)>, BTreeMap<Value, Loc>) {
     let stay = |(value, from, at): (Value, _, Loc)| {
         let class: Class = function.values()[value].class;
         let reg = at.reg().filter(|reg| reg.class() == class);
-        (value, Stay { from, place: reg.map_or(Place::Memory, Place::Reg) })
+        Stay { value, from, place: reg.map_or(Place::Memory, Place::Reg), slot: None }
     };
     (seen.into_iter().map(stay).collect(), homes)
 }

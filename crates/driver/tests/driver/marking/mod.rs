@@ -1,12 +1,29 @@
 //! Students' answers, and the exercises that ask for them.
 
-use crate::support::with_regs;
-use regscope_driver::{Engine, Exercise, Feature, Mark, Unit};
+mod conflicts;
+mod goals;
+mod oracle;
+mod traces;
+
+use crate::support::{read, with_regs};
+use regscope_driver::{Mark, Unit};
 use regscope_formats::Language;
-use regscope_trace::LandmarkKind;
-use std::collections::BTreeSet;
+use regscope_trace::{Options, Replay};
 
 const SUMS: &str = "c = a + b\nd = c * a\nprint d\n";
+
+/// The replay of an answer that can be judged.
+fn marked(program: &str, options: &Options, answer: &str) -> Box<Replay> {
+    match read(program).mark(0, options, answer) {
+        Ok(Mark::Drawn(replay)) => replay,
+        Ok(Mark::Slip(slip)) => panic!("{slip}\n{program}{answer}"),
+        Err(error) => panic!("{error}\n{program}{answer}"),
+    }
+}
+
+fn messages(replay: &Replay) -> Vec<String> {
+    replay.findings().all.iter().map(|finding| finding.message.to_string()).collect()
+}
 
 /// How many stores a right answer takes, or what is wrong with it.
 fn mark(program: &str, regs: u8, answer: &str) -> Result<usize, String> {
@@ -33,6 +50,9 @@ fn an_answer_may_be_written_as_people_write() {
         "{a ↦ r0, b ↦ r1, c ↦ r1, d ↦ r0}",
         "a\tr0\rb\tr1\rc\u{a0}:\u{a0}r1\rd in r0\ra: r0",
         r#" {"a": "r0", "b": "r1", "c": "r1", "d": "r0"}"#,
+        "variable,register\na,r0\n\"b\",\"r1\",\nc;r1\n,,\nd r0",
+        "| Name | Register |\n|---|---|\n| a | r0 |\n| r1 | b | c |\n| d | $r0 |",
+        "a: r0 [an input]\nb: r1 (r1 is free)\nc:  R1 , d : r0",
         "```text\ra, d: r0\rb, c: r1\r```\r",
     ] {
         assert_eq!(mark(SUMS, 2, answer), Ok(0), "{answer}");
@@ -46,13 +66,6 @@ fn exactly_the_proper_colourings_are_accepted() {
         let answer = format!("a: r{a}\nb: r{b}\nc: r{c}\nd: r{d}");
         assert_eq!(mark(SUMS, 3, &answer).is_ok(), a != b && a != c, "{answer}");
     }
-}
-
-#[test]
-fn of_several_conflicts_the_first_is_named() {
-    let program = "b = a + 1\nc = b + 1\nnext:\nd = c + 1\ne = d + 1\nprint a, d, e";
-    let fault = mark(program, 2, "a, b, c: r0\nd, e: r1").unwrap_err();
-    assert!(fault.ends_with("(b = a + 1) overwrites r0 with b."), "{fault}");
 }
 
 #[test]
@@ -80,12 +93,19 @@ fn a_slip_is_named_with_its_line() {
     for (answer, message) in [
         ("", "no location is given for "),
         ("a: r0\nb: r1\nc:\nd: r0", "no location is given for c"),
-        ("a: r0\n\nb r1", "line 3: expected a name and a place"),
+        ("a: r0\n\nb is first", "line 3: expected a name and a place"),
         ("a: r0\na: r1", "line 2: `a` is given two places"),
         ("{\"a\": \"r0\",\n\"a\": \"r1\"}", "line 2: `a` is given two places"),
         ("{\"a\": \"r0\",\n\"b\": 1}", "line 2: expected a place"),
         ("a: r0\nb: r7", "line 2: `b` cannot be in `r7`"),
         ("a: r0\nq: r1", "line 2: there is no variable `q`"),
+        ("a: r0\nb: r1 (spilled later)", "line 2: `(spilled later)` names a place"),
+        ("a: r0\nb: r1 [r0 after line 1]", "line 2: `(r0 after line 1)` names a place"),
+        ("a: red\nb: blue\nc: blue\nd: red", "line 1: `a` cannot be in `red`"),
+        ("a: r1\nb: r2\nc: r2\nd: r1", "line 2: `b` cannot be in `r2`: its places are r0 and r1"),
+        ("a: s1\nb: s2\nc: s2\nd: s1", "line 1: `s1` is a stack slot here"),
+        ("a: spill\nb: s0\nc: s1\nd: s0", "line 2: `s0` is a stack slot here"),
+        ("a, d: r0\nb, c: r1\nr0 = r1", "line 3: moves can be given only for"),
         ("a: r0 then r1", "line 1: expected a place and a line"),
     ] {
         let found = mark(SUMS, 2, answer).unwrap_err();
@@ -94,36 +114,22 @@ fn a_slip_is_named_with_its_line() {
 }
 
 #[test]
-fn every_exercise_is_short_has_its_feature_and_accepts_its_own_answer() {
-    for feature in [Feature::Spill, Feature::Split, Feature::Cycle, Feature::Coalesce] {
-        let mut programs = BTreeSet::new();
-        for seed in 0..15 {
-            let regs = 2 + seed as u8 % 5;
-            let (options, case) = (with_regs(regs), format!("{feature:?} {seed}"));
-            let exercise = Exercise::generate(seed, feature, &options).expect(&case);
-            assert_eq!(Exercise::generate(seed, feature, &options).as_ref(), Some(&exercise));
-            let Exercise { program, answer, .. } = exercise;
-            assert!(program.lines().count() <= 22, "{program}");
-            let unit = Unit::read(&program, Language::Tac).unwrap();
-            let Ok(Mark::Drawn(replay)) = unit.mark(0, &options, &answer) else { panic!("{case}") };
-            assert_eq!(replay.verdict(), Ok(()), "{case}");
-            let has_feature = match feature {
-                Feature::Spill => answer.contains("spill"),
-                Feature::Split => answer.contains("then spill"),
-                Feature::Cycle => replay.finished().count(LandmarkKind::Cycle) > 0,
-                Feature::Coalesce => {
-                    let is_copy = |line: &str| line.contains('=') && line.split(' ').count() == 3;
-                    program.lines().any(is_copy) && replay.figures().cost == 0
-                }
-            };
-            assert!(has_feature, "{case}:\n{program}{answer}");
-            let [source, allocated] = [Engine::Source, Engine::Allocated].map(|engine| {
-                let (arguments, mut output) = (["3".into(), "5".into()], Vec::new());
-                (unit.run(0, &options, engine, &arguments, &mut output).unwrap(), output)
-            });
-            assert_eq!(source, allocated, "{case}");
-            programs.insert(program);
-        }
-        assert_eq!(programs.len(), 15);
+fn a_move_counts_however_it_is_set_off() {
+    for a in ["r0 (then r1 at line 2)", "r0, then r1 at line 2", "r0[Then R1 from line 2]"] {
+        let fault = mark(SUMS, 3, &format!("a: {a}\nb, c: r1\nd: r0")).unwrap_err();
+        assert!(fault.contains("cannot share r1"), "{a}: {fault}");
     }
+}
+
+#[test]
+fn slots_alone_are_an_answer_once_they_are_spelt_as_slots() {
+    assert!(mark(SUMS, 2, "a: slot 0\nb, c: slot1\nd: Slot 0").is_ok());
+}
+
+#[test]
+fn an_answer_with_too_many_places_is_refused_before_they_are_listed() {
+    let names: Vec<_> = (0..1000).map(|n| format!("v{n}")).collect();
+    let moves: String = (1..1000).map(|line| format!(" then r0 at line {line}")).collect();
+    let fault = mark(SUMS, 2, &format!("{}: r0{moves}", names.join(", "))).unwrap_err();
+    assert!(fault.starts_with("line 1: an answer may give at most 500000 places"), "{fault}");
 }
