@@ -95,7 +95,7 @@ visit("an answer is marked and drawn, and the allocator's stays hidden", async (
   await answer("a: r0\nb: r1");
   assert.match(await verdict(), /to c and d/);
   await answer("a: r0\nb: r1\nc: r0\nd: r0");
-  assert.match(await verdict(), /reads a from r0, but 2 \(c = a \+ b\) overwrites r0 with c/);
+  assert.match(await verdict(), /a and c cannot share r0: line \d \(c = a \+ b\) writes c/);
   await tab.locator(".timeline").getByText("destroys a in r0").waitFor();
   await answer("a: r3\nb: r1\nc: r1\nd: r0");
   await tab.reload();

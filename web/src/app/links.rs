@@ -27,7 +27,7 @@ fn as_exercise(Snapshot { mut program, .. }: Snapshot) -> Snapshot {
     if !program.is_given {
         program.answer.clear();
     }
-    program.is_exercise = true;
+    (program.is_exercise, program.trace) = (true, None);
     let (view, step) = (Tab::Timeline.name(), u32::MAX as usize);
     Snapshot { program, view, step, views: Views::default() }
 }

@@ -118,6 +118,9 @@ impl App {
 
     /// Each edit shows the finished allocation, so that its effect is seen at once.
     pub fn edit(self, change: impl FnOnce(&mut String)) {
+        if self.is_exercise() {
+            return;
+        }
         self.library.edit(change);
         self.session.forget_text();
         self.run(true, END);
@@ -125,12 +128,16 @@ impl App {
 
     /// Changes the options or the function. A finished allocation is replaced by a finished one.
     pub fn configure(self, change: impl FnOnce(&mut Program)) {
+        if self.is_exercise() {
+            return;
+        }
         let has_caught_up = self.catch_up();
         let mut program = self.library.program.get();
         change(&mut program);
         if program != *self.library.program.read() {
             // They were made for steps that no longer exist.
             program.options.choices.clear();
+            program.trace = None;
             self.library.program.set(program);
         } else if !has_caught_up {
             return;
@@ -190,7 +197,12 @@ impl App {
         tab.looks_ahead() && (is_withheld || tab == Tab::Compare && self.is_exercise())
     }
 
-    /// In an exercise, the allocation is the student's and the allocator has nothing to ask.
+    /// Whether the allocation on show is not the allocator's, which then has nothing to ask.
+    pub fn shows_an_answer(self) -> bool {
+        self.library.program.with(|it| it.is_exercise || it.trace.is_some())
+    }
+
+    /// In an exercise, the allocation is the student's, and the program and its options are fixed.
     pub fn is_exercise(self) -> bool {
         self.library.program.read().is_exercise
     }

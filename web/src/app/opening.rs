@@ -37,7 +37,7 @@ impl App {
                 return self.open_lesson(LessonSource::Markdown(text), job).await;
             }
             Ok(text) if Trace::is_trace(&text) => match pipeline::open_trace(&text, job).await {
-                Ok(replay) => untrack(|| self.open_replay(title, replay)),
+                Ok(replay) => untrack(|| self.open_replay(title, text, replay)),
                 Err(Stop::Failed(problem, _)) => return Some(Err(problem.message)),
                 Err(Stop::Cancelled) => return None,
             },
@@ -60,7 +60,8 @@ impl App {
         self.run_opened();
     }
 
-    fn open_replay(self, title: String, replay: Replay) {
+    fn open_replay(self, title: String, json: String, replay: Replay) {
+        let is_foreign = replay.trace().is_given() || replay.verdict().is_err();
         let Trace { source, options, listing, .. } = replay.trace();
         self.library.add(Program {
             title,
@@ -68,6 +69,7 @@ impl App {
             text: source.text.clone().into(),
             options: options.clone(),
             function: Some(listing.name.clone()),
+            trace: is_foreign.then_some(json),
             ..Program::default()
         });
         self.lesson.set(None);

@@ -18,7 +18,7 @@ impl App {
     /// Starts at the next decision or, if none is left, at the first.
     fn practise(self) {
         let Some(replay) =
-            self.session.replay().filter(|_| !self.session.is_stale() && !self.is_exercise())
+            self.session.replay().filter(|_| !self.session.is_stale() && !self.shows_an_answer())
         else {
             return;
         };

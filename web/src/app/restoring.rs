@@ -75,7 +75,7 @@ impl App {
         self.player.go_to(step);
         if self.session.replay().is_none() && self.tab.get() != Tab::Copies {
             self.tab.set(Tab::Edit);
-        } else if let Some(practising) = views.practice.filter(|_| !self.is_exercise()) {
+        } else if let Some(practising) = views.practice.filter(|_| !self.shows_an_answer()) {
             self.resume_practice(practising, step);
         }
     }

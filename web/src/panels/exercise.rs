@@ -2,7 +2,7 @@
 
 use leptos::prelude::*;
 use regscope_driver::Slip;
-use regscope_trace::{Text, summary};
+use regscope_trace::{Findings, Task, Text, summary};
 
 use crate::app::App;
 use crate::widgets::words::text;
@@ -35,22 +35,35 @@ pub fn panel(app: App) -> AnyView {
 
 fn verdict(app: App) -> Option<AnyView> {
     let replay = app.session.replay().filter(|_| !app.session.is_outdated())?;
-    let (class, words): (_, Text) = match (app.session.slip.get(), replay.verdict()) {
+    let line =
+        |class: &'static str, words: Text| view! { <p class=class>{text(words)}</p> }.into_any();
+    let verdict = match (app.session.slip.get(), replay.verdict()) {
         (Some(Slip::Missing(names)), _) => {
             let names = Text::list(names.into_iter().map(|name| Text::from(name).as_code()));
-            ("", Text::format("Give a register, or spill, to {}.", vec![names]))
+            line("", Text::format("Give a register, or spill, to {}.", vec![names]))
         }
-        (Some(slip), _) => ("bad", format!("✗ {slip}").into()),
-        (None, Err(fault)) => ("bad", Text::format("✗ {}", vec![fault.message.clone()])),
+        (Some(slip), _) => line("bad", format!("✗ {slip}").into()),
+        (None, Err(_)) => findings(replay.findings()),
         (None, Ok(())) => {
             let figures = replay.figures();
             let lower = app.session.allocator_cost.get().filter(|&cost| cost < figures.cost);
             let remark = lower.map(|cost| format!(" The allocator does it at cost {cost}."));
-            (
+            line(
                 "good",
                 format!("✓ Correct: {}.{}", summary(figures), remark.unwrap_or_default()).into(),
             )
         }
     };
-    Some(view! { <p class=class>{text(words)}</p> }.into_any())
+    let set = app.session.current_unit().and_then(|unit| unit.task().ok().flatten());
+    let task = set.unwrap_or(Task { regs: replay.trace().options.regs, goal: None });
+    Some((line("task", task.to_string().into()), verdict).into_any())
+}
+
+/// All that is wrong with an allocation.
+pub fn findings(findings: &Findings) -> AnyView {
+    let item = |words: Text| view! { <li>{text(words)}</li> };
+    let faults = findings.all.iter().map(|it| Text::format("✗ {}", vec![it.message.clone()]));
+    let items: Vec<_> = faults.chain(findings.omission().map(Text::from)).map(item).collect();
+    view! { <ul class="findings bad" tabindex="0" aria-label="What is wrong">{items}</ul> }
+        .into_any()
 }

@@ -129,7 +129,13 @@ impl Session {
         program: RwSignal<Program>,
         job: &mut Job,
     ) -> Result<Option<Replay>, Stop> {
-        let (options, answer) = match &*program.read_untracked() {
+        let opened = program.with_untracked(|it| it.trace.clone().filter(|_| !it.is_exercise));
+        if let Some(json) = opened {
+            let replay = pipeline::open_trace(&json, job).await?;
+            self.slip.set(None);
+            return Ok(Some(replay));
+        }
+        let (mut options, answer) = match &*program.read_untracked() {
             it if it.text.trim().is_empty() => {
                 self.unit.set(None);
                 return Ok(None);
@@ -137,6 +143,11 @@ impl Session {
             it => (it.options.clone(), it.is_exercise.then(|| it.answer.clone())),
         };
         let (unit, function) = self.read(program, job).await?;
+        let task = if answer.is_some() { unit.task()? } else { None };
+        if let Some(task) = task.filter(|task| task.regs != options.regs && job.is_current()) {
+            options = Options { regs: task.regs, ..options.without_choices() };
+            program.write().options = options.clone();
+        }
         let marked = match answer {
             Some(answer) => Some(pipeline::mark(&unit, function, &options, &answer, job).await?),
             None => None,

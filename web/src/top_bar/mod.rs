@@ -13,12 +13,13 @@ use crate::app::App;
 use crate::widgets::icons::Icon;
 
 pub fn top_bar(app: App) -> AnyView {
+    let is_exercise = Memo::new(move |_| app.is_exercise());
+    let controls = move || untrack(|| (pickers::functions(app), app.setup().controls()).into_any());
     view! {
         <header class="top-bar">
             <h1><img src="icon.svg" alt="" width="22" height="22" />"regscope"</h1>
             {pickers::programs(app)}
-            {pickers::functions(app)}
-            {app.setup().controls()}
+            {move || if is_exercise.get() { fixed_terms(app) } else { controls() }}
             <p class="summary clipped">
                 {move || app.player.with_state(standing).filter(|_| !app.session.is_stale())}
             </p>
@@ -32,6 +33,13 @@ pub fn top_bar(app: App) -> AnyView {
     .into_any()
 }
 
+/// Stands in for the controls while an exercise is being answered.
+fn fixed_terms(app: App) -> AnyView {
+    let registers = move || count(app.library.program.read().options.regs.into(), "register");
+    view! { <output class="control setting" title="An exercise fixes this">{registers}</output> }
+        .into_any()
+}
+
 /// The spills so far or, at the last step, all that was inserted and the checker's verdict.
 fn standing(state: State) -> AnyView {
     if !state.is_last() {
@@ -40,6 +48,9 @@ fn standing(state: State) -> AnyView {
     }
     let (class, verdict) = match state.replay.verdict() {
         Ok(()) => ("good", "✓ checked"),
+        Err(_) if state.replay.trace().given.is_some() => {
+            return view! { <span class="bad">"✗ wrong"</span> }.into_any();
+        }
         Err(_) => ("bad", "✗ fails the checker"),
     };
     view! { {summary(state.replay.figures())} " · " <span class=class>{verdict}</span> }.into_any()

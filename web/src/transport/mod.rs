@@ -86,7 +86,7 @@ fn progress(app: App) -> AnyView {
             class="control practise"
             title="Make each decision yourself"
             aria-pressed=move || app.course.practice.read().is_some().to_string()
-            disabled=move || app.session.replay().is_none() || app.is_exercise()
+            disabled=move || app.session.replay().is_none() || app.shows_an_answer()
             on:click=move |_| app.toggle_practice()
         >
             "Practise"

@@ -19,8 +19,8 @@ pub use editor::editor;
 pub use fetched::{Pane, is_fetching, pane};
 
 use crate::app::App;
+use crate::panels::exercise;
 use crate::state::Tab;
-use crate::widgets::words::text;
 
 pub fn tabs(app: App) -> AnyView {
     let button = |tab: Tab| {
@@ -80,11 +80,11 @@ fn absence(app: App) -> &'static str {
 fn fault(app: App) -> Option<AnyView> {
     // In an exercise, the answer's own panel says it.
     let replay = app.session.replay().filter(|_| !app.library.program.read().is_exercise)?;
-    let message = replay.verdict().err()?.message.clone();
+    replay.verdict().err()?;
     let view = view! {
-        <p class="notice error" role="alert">
-            <span>"This allocation is wrong. " {text(message)}</span>
-        </p>
+        <div class="notice error" role="alert">
+            <div>"This allocation is wrong." {exercise::findings(replay.findings())}</div>
+        </div>
     };
     Some(view.into_any())
 }

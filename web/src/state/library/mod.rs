@@ -183,7 +183,7 @@ impl Library {
         let title = (!self.is_draft()).then(|| self.unused_title());
         self.program.update(|program| {
             change(Arc::make_mut(&mut program.text));
-            (program.language, program.is_given) = (None, false);
+            (program.language, program.is_given, program.trace) = (None, false, None);
             program.options.choices.clear();
         });
         self.text_changed.notify();

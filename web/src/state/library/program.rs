@@ -27,6 +27,9 @@ pub struct Program {
     /// Whether someone else set it as an exercise, in a link or a lesson.
     pub is_given: bool,
     pub inputs: Inputs,
+    /// An opened trace that no allocator would make again. It is shown until the program changes.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub trace: Option<String>,
 }
 
 /// What was typed or chosen for a program in Run and Compare. Anything missing is the usual.

@@ -71,6 +71,7 @@ pub fn editor(app: App) -> AnyView {
                 node_ref=area
                 aria-label="Program"
                 placeholder="Type or paste a program, or drop a file here."
+                readonly=move || app.is_exercise()
                 wrap="off"
                 spellcheck="false"
                 autocapitalize="off"
@@ -116,6 +117,7 @@ impl Editor {
     /// Splits a long paste into parts before the browser spends seconds laying it out.
     fn paste(self, event: &ev::ClipboardEvent) {
         let pasted = event.clipboard_data().and_then(|data| data.get_data("text").ok());
+        let pasted = pasted.filter(|_| !self.app.is_exercise());
         if let Some(pasted) = pasted.filter(|text| text.lines().nth(PART_LINES).is_some()) {
             event.prevent_default();
             self.app.library.keep_copy();
