@@ -18,7 +18,9 @@ import {
 const CODE = "c = a + b\nd = c * a\nprint d, b\n";
 const TASK = "Allocate this program to 3 registers. Spill nothing.";
 
-/** @param {import("playwright-core").Page} page */
+/** @import { Page } from "playwright-core" */
+
+/** @param {Page} page */
 const verdict = (page) => page.locator(".answer [role=status]").innerText();
 
 for (const query of ["", "?embed"]) {

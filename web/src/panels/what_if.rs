@@ -13,7 +13,7 @@ use crate::widgets::words::button;
 
 /// The alternatives to the state's own decision, and the effect of all choices so far.
 pub fn section(app: App, state: State) -> Option<AnyView> {
-    if app.course.practice.read().is_some() || app.is_exercise() {
+    if app.course.practice.read().is_some() || app.shows_an_answer() {
         return None;
     }
     let alternatives = state.question().map(|Question { answers, left_out, taken, .. }| {

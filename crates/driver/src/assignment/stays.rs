@@ -76,6 +76,8 @@ impl<'a> Reader<'a> {
         let line_of = function.insts().map(|inst| {
             let block = function.block_of(inst);
             last = match written(inst) {
+                // The inputs arrive before any line, even one that the function starts on.
+                _ if inst == Inst(0) => 0,
                 own if inst == function.label(block) => {
                     let next = written(inst.next());
                     let is_between =

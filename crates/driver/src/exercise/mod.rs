@@ -47,18 +47,30 @@ impl Exercise {
     pub fn generate(seed: u64, feature: Feature, options: &Options) -> Option<Self> {
         let (mut random, regs) = (Rng::with_seed(seed), options.regs.min(Self::MOST_REGISTERS));
         let question = Task { regs: options.regs, goal: Some(feature.goal()) }.to_string();
-        (0..ATTEMPTS).find_map(|_| {
+        let mut next_best = None;
+        let exact = (0..ATTEMPTS).find_map(|_| {
             let code = Some(feature.write(&mut random, regs.into())).filter(|it| !repeats(it))?;
             let program = format!("{code}\n# {question}\n");
             let unit = Unit::read(&program, Language::Tac).expect("it is written in the language");
             let replay = Replay::new(unit.trace(0, options).ok()?).ok()?;
             let answer = feature.occurs_in(&replay).then(|| answer(&replay, feature))?;
-            // The answer must lead to the very code that the solution describes.
             let Ok(Mark::Drawn(marked)) = unit.mark(0, options, &answer) else { return None };
-            let agrees = marked.verdict().is_ok() && marked.figures() == replay.figures();
-            let (question, solution) = (question.clone(), solution(&replay));
-            agrees.then_some(Self { feature, question, program, answer, solution })
-        })
+            marked.verdict().ok()?;
+            let exercise = || {
+                let (question, solution) = (question.clone(), solution(&replay));
+                Self { feature, question, program, answer, solution }
+            };
+            // The answer should lead to the very code that the solution describes. But `spill`
+            // reloads a result for the next line, where an allocator may find it in its register.
+            if marked.figures() == replay.figures() {
+                return Some(exercise());
+            }
+            if marked.figures().spills == replay.figures().spills {
+                next_best.get_or_insert_with(exercise);
+            }
+            None
+        });
+        exact.or(next_best)
     }
 }
 

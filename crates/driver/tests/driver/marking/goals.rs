@@ -76,6 +76,7 @@ fn a_split_leaves_one_register_for_memory_and_returns_to_another() {
         .is_empty()
     };
     assert!(is_met("r1 then spill at line 2 then r2 at line 3"));
+    assert!(is_met("r1 then s0 at line 1 then r2 at line 3"));
     let others = ["r1", "spill", "r1 then r2 at line 2", "r1 then s0 at line 2 then r1 at line 3"];
     assert!(!others.into_iter().any(is_met));
     assert!(!is_met("r1 then spill at line 2 then r2 at line 4"), "it is dead by then");
@@ -138,8 +139,7 @@ fn every_exercise_is_short_and_accepts_its_own_answer_but_not_one_that_spills_ev
             let options = using(Algorithm::ALL[allocator], 2 + seed as u8 % 5);
             let case = format!("{feature:?}, {options:?}, seed {seed}");
             let Some(exercise) = Exercise::generate(seed, feature, &options) else {
-                assert_ne!(allocator, 0, "{case}");
-                continue;
+                panic!("{case}")
             };
             assert_eq!(Exercise::generate(seed, feature, &options).as_ref(), Some(&exercise));
             let Exercise { program, answer, question, .. } = exercise;
@@ -156,6 +156,6 @@ fn every_exercise_is_short_and_accepts_its_own_answer_but_not_one_that_spills_ev
             agree(&read(&program), &options, &["3", "5"]);
             programs.insert(program);
         }
-        assert!(programs.len() >= 25, "{feature:?}: {}", programs.len());
+        assert!(programs.len() >= 30, "{feature:?}: {}", programs.len());
     }
 }
