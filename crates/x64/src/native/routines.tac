@@ -6,6 +6,8 @@ data flat_start(8)
 data message(1024)
 # 1 if the last function to return gave no result. Kept only where that can matter.
 data no_result(8)
+# One more than the arguments of the call through a pointer that is under way, or else 0. Likewise.
+data passed(8)
 
 # Each word is followed by a space or a line end.
 fn print_int(x: i64, after: i32) {

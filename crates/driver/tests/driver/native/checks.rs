@@ -81,6 +81,14 @@ fn a_missing_result_is_an_error_only_where_it_is_read() {
 }
 
 #[test]
+fn a_call_through_a_pointer_may_pass_too_little() {
+    let text = "fn main(n) { p = @show; call *p(n, 8)\n call *p(0)\n call show(1, 9)\n call *p(n) }
+        fn show(wants, extra) { if (wants) print extra }";
+    assert_eq!(outcome(text, &["0"]), "9\n");
+    assert_eq!(outcome(text, &["1"]), format!("8\n9\n{}", unassigned("extra")));
+}
+
+#[test]
 fn random_programs_that_lose_an_assignment_fail_alike() {
     let mut failed = 0;
     for seed in 0..40 {
@@ -105,9 +113,12 @@ fn random_programs_that_lose_an_assignment_fail_alike() {
 
 #[test]
 fn no_overrun_reaches_a_neighbour() {
-    for memory in
-        ["p = alloc(3); q = alloc(3)", "p = alloca(24); q = alloca(24)", "p = @one; q = @two"]
-    {
+    for memory in [
+        "p = alloc(3); q = alloc(3)",
+        "p = alloca(24); q = alloca(24)",
+        "p = call malloc(24); q = call calloc(3, 8)",
+        "p = @one; q = @two",
+    ] {
         let text = format!(
             "data one(24)\ndata two(24)\nfn main(i) {{ {memory}\n q[0] = 5; p[2] = 6\n print p[i], q[0] }}"
         );

@@ -9,7 +9,7 @@ use super::writer::{Writer, rewrite};
 use regscope_ir::BinaryOp::{Add, And, Sub, UShr};
 use regscope_ir::Operand::Const;
 use regscope_ir::{Address, BlockId, Cond, Definition, Function, Inst, Module, Op, Operand};
-use regscope_ir::{SymbolId, Type};
+use regscope_ir::{Signature, SymbolId, Type};
 use std::collections::HashMap;
 
 /// `memory.tac` describes a pointer's bits and an entry's words.
@@ -21,26 +21,38 @@ const INDEXED: Address = Address { scale: 1, offset: 0 };
 /// Functions of C's whose integers are never addresses, however wide the caller makes them.
 const POINTERLESS: [&str; 7] = ["abort", "abs", "exit", "labs", "putchar", "rand", "srand"];
 
+/// Functions of C's that the runtime replaces, each with how many arguments it takes.
+const REPLACED: [(&str, usize, &str); 3] =
+    [("malloc", 1, "tracked_malloc"), ("calloc", 2, "tracked_calloc"), ("free", 1, "tracked_free")];
+
+/// The name and the signature, if this calls one of C's functions.
+fn call_of_c<'a>(module: &'a Module, inst: &'a Inst) -> Option<(&'a str, &'a Signature)> {
+    let (Op::Call(signature), &[Operand::Symbol(id, _), ..]) = (&inst.op, &inst.args[..]) else {
+        return None;
+    };
+    module.symbol(id).is_imported().then(|| (&*module.symbol(id).name, &**signature))
+}
+
+fn is_wide(ty: &Type) -> bool {
+    matches!(ty, Type::I64 | Type::Ptr)
+}
+
+fn replacement(module: &Module, inst: &Inst) -> Option<&'static str> {
+    let (name, Signature { params, .. }) = call_of_c(module, inst)?;
+    let found = REPLACED.iter().find(|entry| (entry.0, entry.1) == (name, params.len()));
+    found.filter(|_| params.iter().all(is_wide)).map(|entry| entry.2)
+}
+
 /// Whether the program uses memory, and makes and follows all of its pointers by itself.
 pub fn owns_its_memory(module: &Module, entry: usize) -> bool {
-    let blocks = || module.functions.iter().flat_map(|function| &function.blocks);
-    let insts = || blocks().flat_map(|block| &block.insts);
-    let is_external = |operand: &Operand| matches!(*operand, Operand::Symbol(id, _) if module.symbol(id).is_imported());
-    let shares = |inst: &Inst| match (&inst.op, &inst.args[..]) {
-        (Op::Call(signature), [callee @ Operand::Symbol(id, _), args @ ..]) => {
-            let mut types = signature.params.iter().chain(&signature.result);
-            let may_point = types.any(|ty| matches!(ty, Type::I64 | Type::Ptr))
-                && !POINTERLESS.contains(&module.symbol(*id).name.as_str());
-            is_external(callee) && may_point || args.iter().any(is_external)
+    let insts = || module.functions.iter().flat_map(super::insts);
+    let shares = |inst: &Inst| match call_of_c(module, inst) {
+        Some((name, _)) if POINTERLESS.contains(&name) || replacement(module, inst).is_some() => {
+            false
         }
-        (op, args) => *op == Op::VaStart || args.iter().any(is_external),
+        Some((_, Signature { params, result, .. })) => params.iter().chain(result).any(is_wide),
+        None => inst.op == Op::VaStart,
     };
-    let in_phis = blocks().flat_map(|block| &block.phis).flat_map(|phi| &phi.inputs).map(|it| it.1);
-    let in_data = module.symbols.iter().flat_map(|symbol| match &symbol.definition {
-        Definition::Data(data) => &data.relocations[..],
-        _ => &[],
-    });
-    let mut kept = in_phis.chain(in_data.map(|it| Operand::Symbol(it.target, 0)));
     // The calls that an area needs would overwrite a register that the program names.
     let names_registers =
         |function: &Function| function.variables.iter().any(|it| it.register.is_some());
@@ -48,7 +60,7 @@ pub fn owns_its_memory(module: &Module, entry: usize) -> bool {
     let would_clobber = has_areas && module.functions.iter().any(names_registers);
     let meets_c = module.functions[entry].takes_argc_and_argv()
         || insts().any(shares)
-        || kept.any(|operand| is_external(&operand));
+        || super::addresses_taken(module).any(|id| module.symbol(id).is_imported());
     let has_accesses =
         insts().any(|inst| matches!(inst.op, Op::Load(..) | Op::Store(..) | Op::Free));
     has_accesses && module.flat_memory.is_none() && !meets_c && !would_clobber
@@ -81,14 +93,15 @@ pub fn check_memory(joined: &mut Module, source: &Module, routines: &Routines) {
                 *operand = pointer(id, offset.into()).map_or(*operand, Const);
             }
         }
-        check_function(function, routines, source.heap_starts_unwritten);
+        check_function(function, routines, source);
     }
 }
 
-/// With `marks_writes`, an allocation is followed by as many bytes that say where it was written.
-fn check_function(function: &mut Function, routines: &Routines, marks_writes: bool) {
-    let insts = function.blocks.iter().flat_map(|block| &block.insts);
-    let allocas: Vec<_> = insts.filter(|it| matches!(it.op, Op::Alloca { .. })).cloned().collect();
+fn check_function(function: &mut Function, routines: &Routines, source: &Module) {
+    // An allocation is then followed by as many bytes that say where it was written.
+    let marks_writes = source.heap_starts_unwritten;
+    let allocas = super::insts(function).filter(|inst| matches!(inst.op, Op::Alloca { .. }));
+    let allocas: Vec<_> = allocas.cloned().collect();
     let (mut areas, mut next_area) = (Vec::new(), 0);
     rewrite(function, routines, |writer, block, insts| {
         if block == BlockId::ENTRY {
@@ -112,6 +125,9 @@ fn check_function(function: &mut Function, routines: &Routines, marks_writes: bo
                     );
                 }
                 Op::Free => writer.call(None, "release_tracked", &[writer.place(), inst.args[0]]),
+                Op::Call(_) if let Some(routine) = replacement(source, &inst) => {
+                    writer.call(inst.dest, routine, &[&[writer.place()], &inst.args[1..]].concat())
+                }
                 Op::Return(_) => {
                     areas.iter().for_each(|&area| writer.call(None, "untrack", &[area]));
                     writer.push(inst);

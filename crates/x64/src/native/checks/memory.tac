@@ -83,6 +83,20 @@ fn release_tracked(span: i64, pointer: i64) {
   call untrack(pointer)
 }
 
+fn tracked_malloc(span: i64, size: i64): i64 {
+  return tracked_calloc(span, size, 1)
+}
+
+fn tracked_calloc(span: i64, count: i64, size: i64): i64 {
+  start: ptr = call calloc(count, size)
+  if (start == 0 || count * size uge 1 << 33) call fail(span, "there is not enough memory for %ld items", count, 0)
+  return track(start, count * size, 1)
+}
+
+fn tracked_free(span: i64, pointer: i64) {
+  if (pointer != 0) call release_tracked(span, pointer)
+}
+
 fn live_entry(span: i64, pointer: i64): ptr {
   slot = call slot_of(pointer)
   used = mem[@slots_used]

@@ -2,14 +2,14 @@
 //! that is none.
 //!
 //! Each variable that may be unassigned gets a flag, which says whether it has a value now. Copies
-//! and phis pass the flags on with the values, and any other reader tests them. A call leaves its
-//! destination unassigned if the callee gives no result, which the callee notes in `no_result`.
+//! and phis pass the flags on with the values, and any other reader tests them.
 
-use super::Routines;
+use super::calls::Calls;
 use super::writer::{Writer, rewrite};
+use super::{Routines, insts};
 use crate::text::RUNTIME_PREFIX;
 use regscope_ir::live_on_entry;
-use regscope_ir::{Address, BinaryOp, BlockId, Cond, Conversion, Data, Definition, Diagnostic};
+use regscope_ir::{BinaryOp, BlockId, Cond, Conversion, Data, Definition, Diagnostic};
 use regscope_ir::{Function, Inst, Linkage, Module, Op, Operand, Phi, Symbol, SymbolId, Type, Var};
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
@@ -18,80 +18,45 @@ const NO: Operand = Operand::Const(0);
 const YES: Operand = Operand::Const(1);
 
 pub fn check_values(module: &mut Module, routines: &Routines) -> Result<(), Diagnostic> {
-    let results = Results::of(module);
-    for function in &mut module.functions {
-        let doubtful = maybe_unassigned(function, &results)?;
-        if doubtful.is_empty() && !results.are_noted && !insts(function).any(makes_character) {
+    let calls = Calls::of(module);
+    for (index, function) in module.functions.iter_mut().enumerate() {
+        let doubtful = maybe_unassigned(function, index, &calls)?;
+        if doubtful.is_empty() && !calls.need_notes() && !insts(function).any(makes_character) {
             continue;
         }
         let flag = |var| (var, Flag::new(function, var, &mut module.symbols));
         let flags = Flags(doubtful.into_iter().map(flag).collect());
         flags.add_phis(function);
-        let params: HashSet<Var> = function.params.iter().copied().collect();
+        let params = function.params.clone();
         rewrite(function, routines, |writer, block, insts| {
-            for (var, flag) in flags.0.iter().filter(|_| block == BlockId::ENTRY) {
-                flag.set(writer, Operand::Const(params.contains(var).into()));
+            if block == BlockId::ENTRY {
+                let received = calls.received(writer, index, params.len());
+                let received: HashMap<_, _> = params.iter().zip(received).collect();
+                flags
+                    .0
+                    .iter()
+                    .for_each(|(var, flag)| flag.set(writer, *received.get(var).unwrap_or(&NO)));
             }
-            insts.into_iter().for_each(|inst| flags.check(writer, inst, &results));
+            insts.into_iter().for_each(|inst| flags.check(writer, inst, &calls));
         });
     }
     Ok(())
-}
-
-fn insts(function: &Function) -> impl Iterator<Item = &Inst> {
-    function.blocks.iter().flat_map(|block| &block.insts)
 }
 
 fn makes_character(inst: &Inst) -> bool {
     matches!(inst.op, Op::Convert { kind: Conversion::Character, .. })
 }
 
-/// Which calls may come back with no result.
-struct Results {
-    /// The functions that can return without one, and whether a pointer may lead to one of them.
-    silent: HashSet<SymbolId>,
-    through_pointers: bool,
-    /// Whether every return must say if it gives one.
-    are_noted: bool,
-}
-
-impl Results {
-    fn of(module: &Module) -> Self {
-        let mut results =
-            Self { silent: HashSet::new(), through_pointers: false, are_noted: false };
-        for (id, symbol) in (0..).map(SymbolId).zip(&module.symbols) {
-            // The runtime's functions have their symbols, but are not in the module yet.
-            let Definition::Function(index) = symbol.definition else { continue };
-            let Some(function) = module.functions.get(index) else { continue };
-            let mut blocks = function.blocks.iter().zip(function.reachable_blocks());
-            let is_silent = |inst: &Inst| inst.op == Op::Return(None);
-            if blocks.any(|(block, is_reached)| is_reached && block.insts.iter().any(is_silent)) {
-                results.silent.insert(id);
-                results.through_pointers |= function.name != "main";
-                results.are_noted |= function.result.is_some();
-            }
-        }
-        results.are_noted |= module.functions.iter().flat_map(insts).any(|it| results.may_lack(it));
-        results
-    }
-
-    fn may_lack(&self, inst: &Inst) -> bool {
-        match (&inst.op, inst.dest, inst.args.first()) {
-            (Op::Call(_), Some(_), Some(Operand::Symbol(callee, _))) => {
-                self.silent.contains(callee)
-            }
-            (Op::Call(_), Some(_), _) => self.through_pointers,
-            _ => false,
-        }
-    }
-}
-
 /// Those that are read before any assignment, or are given nothing, and all their copies.
-fn maybe_unassigned(function: &Function, results: &Results) -> Result<BTreeSet<Var>, Diagnostic> {
+fn maybe_unassigned(
+    function: &Function,
+    index: usize,
+    calls: &Calls,
+) -> Result<BTreeSet<Var>, Diagnostic> {
     let params: HashSet<_> = function.params.iter().collect();
     let mut pending = live_on_entry(function)?;
-    pending.retain(|var| !params.contains(var));
-    pending.extend(insts(function).filter(|it| results.may_lack(it)).filter_map(|it| it.dest));
+    pending.retain(|var| !params.contains(var) || calls.may_lack_arguments(index));
+    pending.extend(insts(function).filter(|it| calls.may_lack_result(it)).filter_map(|it| it.dest));
 
     let copies = insts(function).filter(|inst| matches!(inst.op, Op::Copy(_)));
     let copies = copies.filter_map(|inst| Some((inst.args[0], inst.dest?)));
@@ -153,34 +118,16 @@ impl Flags {
         }
     }
 
-    fn check(&self, writer: &mut Writer, inst: Inst, results: &Results) {
+    fn check(&self, writer: &mut Writer, inst: Inst, calls: &Calls) {
         writer.span = inst.span;
         self.check_reads(writer, &inst);
         if makes_character(&inst) {
             check_character(writer, inst.args[0]);
         }
-        let (no_result, may_lack) = (writer.runtime("no_result"), results.may_lack(&inst));
-        let note = match inst.op {
-            Op::Return(result) if results.are_noted => {
-                Some(if result.is_some() { NO } else { YES })
-            }
-            // A function of C's gives its result without a note.
-            _ => may_lack.then_some(NO),
-        };
-        if let Some(note) = note {
-            writer.emit(None, Op::Store(FLAG, Address::default()), vec![note, no_result]);
-        }
         let assigned = if let Op::Copy(_) = inst.op { self.is_assigned(inst.args[0]) } else { YES };
         let flag = self.of(inst.dest);
-        writer.push(inst);
-        match flag {
-            Some(flag) if may_lack => {
-                let lacks = writer.load(no_result, 0);
-                writer.emit(Some(flag.is_assigned), Op::Compare(Cond::Eq, FLAG), vec![lacks, NO]);
-            }
-            Some(flag) => flag.set(writer, assigned),
-            None => {}
-        }
+        let assigned = calls.write(writer, inst).unwrap_or(assigned);
+        flag.into_iter().for_each(|flag| flag.set(writer, assigned));
     }
 
     fn check_reads(&self, writer: &mut Writer, inst: &Inst) {
