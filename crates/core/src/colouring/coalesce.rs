@@ -108,7 +108,8 @@ impl Colouring {
         let graph = &self.graph;
         let k = graph[one].colours.len();
         let registers = (graph[one].registers | graph[other].registers) & graph[one].colours;
-        let mut significant: Vec<_> = registers.iter().map(Node::of_reg).collect();
+        let mut significant = Vec::with_capacity(k);
+        significant.extend(registers.iter().map(Node::of_reg));
         // A neighbour of both loses one edge in the merge.
         let stays = |&t: &Node| graph[t].degree as usize > k || !graph.is_adjacent(other, t);
         significant.extend(graph.significant(one).filter(stays).take(k - significant.len()));

@@ -20,6 +20,8 @@ pub type Outcome<T> = Result<T, Box<dyn Error>>;
 #[derive(Clone, Copy)]
 pub struct Times {
     pub ours: Duration,
+    /// The part of `ours` that is the two-address pass.
+    pub ties: Duration,
     /// Missing if a function's graph is too large to record.
     pub traced: Option<Duration>,
     pub ion: Duration,
@@ -70,25 +72,26 @@ impl Workload {
     }
 
     pub fn time(&self) -> Outcome<Times> {
-        Ok(Times {
-            ion: self.peer_pass(PeerAlgorithm::Ion)?,
-            ours: self.our_pass::<Unobserved>()?,
-            fastalloc: self.peer_pass(PeerAlgorithm::Fastalloc)?,
-            traced: self.our_pass::<Recorder>().ok(),
-        })
+        let ion = self.peer_pass(PeerAlgorithm::Ion)?;
+        let (ours, ties) = self.our_pass::<Unobserved>()?;
+        let fastalloc = self.peer_pass(PeerAlgorithm::Fastalloc)?;
+        let traced = self.our_pass::<Recorder>().ok().map(|(time, _)| time);
+        Ok(Times { ours, ties, traced, ion, fastalloc })
     }
 
-    fn our_pass<O: Observer + Default>(&self) -> Outcome<Duration> {
-        let (mut allocator, mut time) = (Allocator::default(), Duration::ZERO);
+    /// The whole time, and that of the two-address pass.
+    fn our_pass<O: Observer + Default>(&self) -> Outcome<(Duration, Duration)> {
+        let (mut allocator, [mut time, mut ties]) = (Allocator::default(), [Duration::ZERO; 2]);
         self.each(|mut code| {
             let (mut observer, start) = (O::default(), Instant::now());
             code.rewrite_ties(&self.options, &mut observer)?;
+            ties += start.elapsed();
             allocator.start_with(code.machine, self.options.allocator, self.options.settings);
             black_box(allocator.finish(&code.lowered.function, &mut observer)?);
             time += start.elapsed();
             Ok(())
         })?;
-        Ok(time)
+        Ok((time, ties))
     }
 
     fn peer_pass(&self, algorithm: PeerAlgorithm) -> Outcome<Duration> {

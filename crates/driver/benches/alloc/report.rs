@@ -41,6 +41,10 @@ impl Row {
         self.time(|pass| Some(pass.ours))
     }
 
+    fn two_address_share(&self) -> f64 {
+        self.time(|pass| Some(pass.ties)) / self.our_time()
+    }
+
     fn ratios(&self) -> Ratios {
         [
             self.time(|pass| Some(pass.ion)) / self.our_time(),
@@ -68,6 +72,7 @@ pub fn json(rows: &[Row]) -> Value {
         figures["tuned"] = json!(row.kind == Kind::Tuned);
         figures["instructions"] = json!(row.instructions);
         figures["ns_per_instruction"] = json!(row.our_time());
+        figures["two_address_share"] = json!(row.two_address_share());
         figures["cost"] = json!({ "ours": row.ours.cost, "ion": row.ion.cost });
         figures["count"] = json!({ "ours": row.ours.count, "ion": row.ion.count });
         (row.name.clone(), figures)
@@ -82,17 +87,18 @@ pub fn json(rows: &[Row]) -> Value {
 pub fn print_table(rows: &[Row]) {
     let print = |start: String, ratios: Ratios| {
         let cell = |ratio: f64| if ratio.is_nan() { "-".into() } else { format!("{ratio:.2}×") };
-        println!("{start:<56}{}", ratios.map(|ratio| format!("{:>11}", cell(ratio))).concat());
+        println!("{start:<66}{}", ratios.map(|ratio| format!("{:>11}", cell(ratio))).concat());
     };
     println!(
-        "{:36}{:>20}{:>22}{:>22}{:>11}",
+        "{:46}{:>20}{:>22}{:>22}{:>11}",
         "", "added by", "speed against", "against Ion's", "time"
     );
     println!(
-        "{:<16}{:>12}{:>8}{:>10}{:>10}{:>11}{:>11}{:>11}{:>11}{:>11}",
+        "{:<16}{:>12}{:>8}{:>10}{:>10}{:>10}{:>11}{:>11}{:>11}{:>11}{:>11}",
         "workload",
         "instructions",
         "ns each",
+        "on ties",
         "regscope",
         "Ion",
         "Ion",
@@ -103,8 +109,12 @@ pub fn print_table(rows: &[Row]) {
     );
     for row @ Row { name, instructions, ours, ion, .. } in rows {
         let name = format!("{name}{}", if row.kind == Kind::Tuned { " (tuned)" } else { "" });
+        let ties = 100.0 * row.two_address_share();
         let (time, ours, ion) = (row.our_time(), ours.count, ion.count);
-        print(format!("{name:<16}{instructions:>12}{time:>8.0}{ours:>10}{ion:>10}"), row.ratios());
+        print(
+            format!("{name:<16}{instructions:>12}{time:>8.0}{ties:>9.0}%{ours:>10}{ion:>10}"),
+            row.ratios(),
+        );
     }
     print("geometric mean of the modules that were tuned to".into(), mean(rows, &[Kind::Tuned]));
     print("of the other modules".into(), mean(rows, &[Kind::Untuned]));
