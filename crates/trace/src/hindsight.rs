@@ -89,7 +89,12 @@ impl Replay {
                 let mut edges = function.incoming(function.block_of(label)).iter();
                 edges.any(|&edge| is_filled(Point::Edge(edge)))
             }
-            (inst, _) if function.is_copy(inst) => is_filled(Point::Before(inst)),
+            (inst, _) if function.is_copy(inst) => {
+                let input = function.operands(inst)[1].value;
+                let is_there =
+                    input == value && self.final_place(value, inst.before()) == Some(Place::Memory);
+                !is_there && is_filled(Point::Before(inst))
+            }
             (inst, Constraint::Fixed(_)) => {
                 self.is_live(value, inst.next().before()) && is_filled(Point::Before(inst.next()))
             }

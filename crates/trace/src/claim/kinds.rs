@@ -76,8 +76,10 @@ claims! {
     Spans { value: Value, start: Pos, end: Pos },
     /// The last read of the value between the two positions.
     LastRead { value: Value, start: Pos, end: Pos, read: Inst },
-    /// The range ends where that read is.
-    EndsAtRead { value: Value, end: Pos },
+    /// The range ends at a read, which the definition at its start reaches.
+    EndsAtRead { value: Value, start: Pos, end: Pos },
+    /// It ends at a read that the definition does not reach.
+    RunsOn { value: Value, start: Pos, end: Pos },
     /// Nothing in the range reads the value.
     Unread { value: Value, start: Pos, end: Pos },
     /// The block that ends here can jump to `target`, which needs the value.
@@ -301,6 +303,8 @@ claims! {
     Unneeded { place: Loc },
     /// Nor does anything after the moves.
     Spare { place: Loc },
+    /// An earlier instruction of this copy put the register's content aside.
+    Borrowed { place: Loc },
     NoSpare { class: Class },
     /// The place is on a cycle of the moves that are left, of two members or of more.
     OnPair { place: Loc },

@@ -137,7 +137,7 @@ impl State<'_> {
             });
         }
         explanation.notes.extend((registers > 0).then(|| {
-            tell("A register that is named, clobbered or passed in is a node with its colour given: {registers} of the {nodes}. Edges between two registers are left out.")
+            tell("A register that is named, clobbered or passed in is a node with its colour given. Here that is {registers} of the {nodes}, and no edge is drawn between two registers.")
         }));
         explanation
     }
@@ -196,7 +196,7 @@ impl State<'_> {
             Some(own) => {
                 let why = match own.score {
                     Some(_) => {
-                        "{node} has the lowest cost over degree, {ratio}: it is the cheapest to spill for the number that it is in the way of."
+                        "{node} has the lowest cost over degree, {ratio}: it is cheap to spill, for how many it is in the way of."
                     }
                     None => "Spilling would shorten none of them, so {node} is as good as any.",
                 };

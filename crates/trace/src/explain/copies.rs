@@ -70,7 +70,7 @@ impl State<'_> {
     pub(super) fn explain_edit(self, &edit: &Edit, rule: CopyRule) -> Explanation {
         let class = edit.from.reg().map_or(Class::Int, |reg| reg.class());
         let (kind, heading, line, why, claims) = match rule {
-            CopyRule::Ready => return self.explain_ready(edit),
+            CopyRule::Ready if !self.gives_register_back(edit) => return self.explain_ready(edit),
             CopyRule::Given => (
                 "Given",
                 "Insert {edit}",
@@ -92,12 +92,12 @@ impl State<'_> {
                 "A scratch register is needed, and none is free. {edit:from} is saved in the frame and borrowed.",
                 vec![NoSpare { class }],
             ),
-            CopyRule::Restore => (
+            CopyRule::Ready | CopyRule::Restore => (
                 "Scratch",
                 "Give {edit:to} back",
                 5,
                 "The borrowed register gets its content back from {edit:from}.",
-                vec![],
+                vec![Borrowed { place: edit.to }],
             ),
             CopyRule::Exchange => {
                 let (why, claims) = match self.is_supplied() {
@@ -127,6 +127,11 @@ impl State<'_> {
         let inserts = |pattern| self.tell(pattern, [Inserts { edit }]);
         Explanation::new(kind, inserts(heading), PARALLEL_COPY, line)
             .saying([inserts(why).claiming(claims)])
+    }
+
+    /// A register that was borrowed while it held a move's source is filled by no move of the copy.
+    fn gives_register_back(self, edit: Edit) -> bool {
+        self.current_copy().is_some_and(|copy| copy.moves.iter().all(|wanted| wanted.to != edit.to))
     }
 
     /// If so, no later instruction of the copy has to fill the exchange's other place.

@@ -47,7 +47,7 @@ impl State<'_> {
             (Some(Constraint::Tied), _) => {
                 let result = function.operands(inst)[0].value;
                 self.tell(
-                    "{result} starts as a copy of {input}, and they did not get the same place: {result} is in {place}.",
+                    "{result} starts as a copy of {input}, and they did not get the same place. {result} is in {place}.",
                     [TiedTo { result, input: value }, LivesIn { value: result, place }],
                 )
             }

@@ -49,7 +49,8 @@ impl State<'_> {
             true => ("Colour {node} next", vec!["Node", "Saturation", "Uncoloured neighbours"]),
             false => ("{node} is next in the order", vec!["Node", "Ordered neighbours"]),
         };
-        let has_registers = graph.nodes.first().is_some_and(|first| first.reg().is_some());
+        let has_registers =
+            graph.nodes.iter().any(|&it| it.reg().is_some() && graph.edge_count(it) > 0);
         let registers = (has_registers && !is_dsatur)
             .then(|| "Registers are in the order from the start.".into());
         Explanation {

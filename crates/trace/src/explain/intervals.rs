@@ -4,7 +4,7 @@ use super::{Explanation, WorkList};
 use crate::Claim::*;
 use crate::text::say;
 use crate::{State, Text};
-use regscope_core::{Algorithm, Block, Function, Range, Value};
+use regscope_core::{Algorithm, Block, Function, Pos, Range, Value};
 
 pub(super) const INTERVALS: &[&str] = &[
     "for block, last to first:",
@@ -43,13 +43,17 @@ impl State<'_> {
     }
 
     fn why_ranges_end(self, defined: &[(Value, Range)]) -> Vec<Text> {
-        let (mut used, mut unread, mut carried) = (Vec::new(), Vec::new(), Vec::new());
+        let [mut used, mut joined, mut unread] = [(); 3].map(|()| Vec::new());
+        let mut carried = Vec::new();
         for &(value, range @ Range { start, end }) in defined {
             let span = self.tell("{value} ({start}–{end})", [Spans { value, start, end }]);
             let last = self.replay.mentions_within(value, range).iter().rfind(|it| !it.writes);
             match (self.block_that_carries(value, range), last) {
                 (Some(target), _) => carried.push((span, value, range, target, last)),
-                (None, Some(_)) => used.push(span.claiming([EndsAtRead { value, end }])),
+                (None, Some(last)) if self.is_reached(value, start, last.pos) => {
+                    used.push(span.claiming([EndsAtRead { value, start, end }]));
+                }
+                (None, Some(_)) => joined.push(span.claiming([RunsOn { value, start, end }])),
                 (None, None) => unread.push(span.claiming([Unread { value, start, end }])),
             }
         }
@@ -81,11 +85,20 @@ impl State<'_> {
             });
             sentences.push(say!("A jump also keeps {} live to a block's end.", Text::list(spans)));
         }
+        if !joined.is_empty() {
+            let why = "Ranges that touch are one, so a range can run on to a use that only another definition reaches: {}.";
+            sentences.push(say!(why, Text::list(joined)));
+        }
         if !unread.is_empty() {
             let why = "A result that nothing reads still needs a place for a moment: {}.";
             sentences.push(say!(why, Text::list(unread)));
         }
         sentences
+    }
+
+    fn is_reached(self, value: Value, definition: Pos, read: Pos) -> bool {
+        let there = Range { start: read, end: read.next() };
+        self.replay.read_reached(value, definition.next(), there).is_some()
     }
 
     /// If the range ends with a block, a successor of that block into which the value is live.

@@ -35,7 +35,11 @@ impl State<'_> {
         now_active.extend((action != PolettoAction::Spill).then_some(value));
         now_active.arrange_by_key(|&value| self.replay.span(value).end);
         Explanation {
-            notes: self.expiry_notes(value, expired),
+            notes: self.expiry_notes(
+                value,
+                expired,
+                usable - active.iter().map(|it| it.0).collect(),
+            ),
             candidates: Some(self.poletto_table(value, active, usable, action)),
             lists: vec![WorkList::new("active", &now_active, |&value| self.program().value(value))],
             ..explanation
@@ -47,15 +51,22 @@ impl State<'_> {
         self.tell(pattern, [Lasts { value, start, end }])
     }
 
-    fn expiry_notes(self, value: Value, expired: &[Value]) -> Vec<Text> {
+    fn expiry_notes(self, value: Value, expired: &[Value], free: RegSet) -> Vec<Text> {
         let start = self.replay.span(value).start;
         let is_touching =
             |&other: &Value| self.replay.span(other).end.previous().inst() == start.inst();
+        let mut touching: Vec<_> = expired.iter().copied().filter(is_touching).collect();
+        // The difference from the paper is worth telling where the paper would have to spill.
+        let left =
+            touching.iter().filter_map(|&it| self.previous().piece(Pieces::first(it)).place.reg());
+        if free.is_empty() || !(free - left.collect()).is_empty() {
+            touching.clear();
+        }
         let lists = [
             ("Expired, and so out of the way: {values}.", expired.to_vec()),
             (
                 "The paper would keep {values} active, for ending at {start} itself. Here an instruction reads its inputs before it writes its result.",
-                expired.iter().copied().filter(is_touching).collect(),
+                touching,
             ),
         ];
         let told = lists.into_iter().filter(|(_, values)| !values.is_empty());

@@ -170,7 +170,7 @@ impl State<'_> {
             _ => say!(
                 "{}: {}.",
                 tell(
-                    "It needs a register at {pieces:#operand}, and gets a short temporary for each"
+                    "It needs a register at {pieces:#operand}, and gets a short temporary for {pieces:it/each}"
                 ),
                 Text::list(temporaries.iter().map(serves)),
             ),

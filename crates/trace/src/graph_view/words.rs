@@ -3,13 +3,14 @@
 use super::GraphView;
 use crate::text::say;
 use crate::{State, Text};
-use regscope_core::{Arrange, Id, Interference, MoveId, Node, Place, Point};
+use regscope_core::{Arrange, Id, Inst, Interference, MoveId, Node, Place, Point};
 
 impl GraphView<'_> {
     /// "move at 8 (b = a)", or "move on the edge a → b".
     pub fn move_text(&self, id: MoveId) -> Text {
         let program = self.built.program();
         match self.moves[id.index()].point {
+            Point::Before(Inst(0)) => "move from where the input arrives".into(),
             Point::Before(inst) => {
                 say!("move at {} ({})", inst.before(), program.line(inst).as_code())
             }

@@ -46,6 +46,13 @@ fn a_range_that_a_back_edge_keeps_live_does_not_end_at_its_last_use() {
 }
 
 #[test]
+fn a_range_that_runs_into_another_branch_does_not_claim_its_use() {
+    let text =
+        "fn main(a) {\nif a > 0 goto up\na = a - 1\ngoto end\nup:\na = a + 1\nend:\nreturn a\n}";
+    step_that_says(&case(text, 2, &["1"]), "a use that only another definition reaches: a (6–12).");
+}
+
+#[test]
 fn a_store_that_moves_out_of_a_loop_takes_its_arrow_along() {
     let case = case(POWERS, 3, &["4", "2"]);
     let (state, limit) = (step_that_says(&case, "Store limit as soon as"), case.value("limit"));

@@ -102,9 +102,11 @@ pub fn about_liveness(step: &Step, claim: &Claim) -> Option<bool> {
         LastRead { value, start, end, read } => {
             last_read(value, start, end).map(Pos::inst) == Some(read)
         }
-        EndsAtRead { value, end } => {
+        EndsAtRead { value, start, end } | RunsOn { value, start, end } => {
+            let is_reached = flow.reaches(value, start.next(), end.previous().inst());
             last_read(value, Pos(0), end) == Some(end.previous())
-                && (!flow.needed_after(end.previous()).contains(&value))
+                && !flow.needed_after(end.previous()).contains(&value)
+                && is_reached == matches!(claim, EndsAtRead { .. })
         }
         Unread { value, start, end } => {
             last_read(value, start, end).is_none() && !flow.needed_after(start).contains(&value)

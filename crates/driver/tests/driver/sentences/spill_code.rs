@@ -22,7 +22,9 @@ fn writes_to_slot(run: &Run, value: Value) -> (BTreeSet<Point>, BTreeSet<Pos>) {
         let arrival = definitions
             .iter()
             .find(|it| it.pos.next() == leaving && it.constraint.fixed().is_some());
-        match (fed.find(|it| Some(it.2) == edit.value), arrival) {
+        // A copy of a value onto itself, just as it arrives, adds no store to the arrival's.
+        let fed = fed.find(|it| Some(it.2) == edit.value && (it.1 != it.2 || arrival.is_none()));
+        match (fed, arrival) {
             (Some(&(_, result, _)), _) => direct.extend((result == value).then_some(arriving)),
             _ if edit.value != Some(value) => {}
             (None, Some(arrival)) => _ = direct.insert(arrival.pos),
@@ -240,6 +242,7 @@ pub fn about_copies(step: &Step, claim: &Claim) -> Option<bool> {
         }),
         Inserts { edit } => step.after.state.edits().last() == Some(&edit),
         Unneeded { place } => !copying.is_needed(place),
+        Borrowed { place } => copying.borrowed.contains(&place),
         Spare { place } => copying.is_spare(run, place),
         NoSpare { class } => !spare_registers(run, &copying, class),
         OnPair { place } => copying.cycle_length(place) == Some(2),

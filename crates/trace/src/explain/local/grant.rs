@@ -15,6 +15,8 @@ impl State<'_> {
                 "{at:code} reads {value}, but needs {reg} for something else.",
                 [Reads { at, value }, Holds { reg, value, at }],
             ),
+            None if at.inst().0 == 0 => self
+                .tell("{values} is an input of the program.", [Parameters { values: vec![value] }]),
             None if grant.is_def => self.tell("{at:code} writes {value}.", [Writes { at, value }]),
             None => self.tell(
                 "{at:code} reads {value}, which is in no register.",
@@ -130,7 +132,7 @@ impl State<'_> {
             _ => {
                 claims.push(LeastDemand { reg, among });
                 (
-                    "Of the free registers in least demand, none has been free longer than {reg}.",
+                    "Of the free registers in least demand, {reg} has been free longest.",
                     FreeLongest { reg, among: grant.best, at },
                 )
             }

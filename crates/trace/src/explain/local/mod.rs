@@ -125,7 +125,9 @@ impl State<'_> {
         };
         let mut sentences = vec![self.tell(ends, [Ends { block, at }])];
         if !dirty.is_empty() {
-            sentences.push(self.tell("Dirty and still live, so stored now: {values}.", [stores()]));
+            sentences.push(
+                self.tell("Dirty and still live, so stored on the way out: {values}.", [stores()]),
+            );
         }
         if !others.is_empty() {
             let why = "Clean, constant or wanted only by a phi: {values}.";

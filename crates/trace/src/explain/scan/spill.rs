@@ -141,11 +141,11 @@ impl State<'_> {
         let (above, uses) = (pos.inst(), LoopUses { value, above: pos.inst() });
         match is_read {
             true => self.tell(
-                "{value} is not needed until the loop comes round to {above}",
+                "{value} is not needed until the loop comes round",
                 [uses, ReadAbove { value, from, above }],
             ),
             false => self.tell(
-                "The rest of the loop does not need {value}, and its mention at {above} counts only as one at the loop's end",
+                "The rest of the loop does not need {value} (the scan counts instruction {above} again, at the loop's end)",
                 [uses],
             ),
         }

@@ -71,7 +71,7 @@ impl State<'_> {
                 match is_read {
                     true => self
                         .tell("{above}, next iteration", [uses, ReadAbove { value, from, above }]),
-                    false => self.tell("loop's end, for {above}", [uses]),
+                    false => self.tell("loop's end (for {above})", [uses]),
                 }
             }
             _ if at == Pos::NEVER => {
