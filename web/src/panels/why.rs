@@ -66,7 +66,7 @@ fn explain(app: App, state: State, why: Explanation, width: Memo<f32>) -> AnyVie
         <p class="reason">{text(Text::join(sentences, " "))}</p>
         {change.map(before_and_after)}
         {copy}
-        {candidates.map(|it| titled("weighed", "Before this step", it))}
+        {candidates.map(|it| titled("weighed", "Weighed before this step", it))}
         <ul class="notes">{notes.collect_view()}</ul>
         {what_if::section(app, state)}
         {state.register_file().map(|it| titled("register-file", "Register file after this step", it))}

@@ -1,6 +1,6 @@
 //! One block of the control-flow graph: its label, live-in set, code and live-out set.
 
-use regscope_core::{Block, Decision, Id, Inst, Pos, Value};
+use regscope_core::{Block, Id, Inst, Pos, Value};
 use regscope_trace::{Focus, Program, Replay, State, Text, number};
 
 use super::Flow;
@@ -147,15 +147,12 @@ impl Card {
             return line(scene, band, 0, name, Vec::new(), FONT);
         }
         let program = state.program();
-        let added = match state.decision() {
-            Some(Decision::LiveIn { block, added, .. }) if (*block, name) == (self.block, "in") => {
-                &added[..]
-            }
-            _ => &[],
-        };
+        let known = (name == "in").then(|| state.previous().live_in(self.block));
+        let is_added =
+            |value| known.as_ref().is_some_and(|known| known.binary_search(&value).is_err());
         let span = |&value: &Value| {
             let place = state.loc(value, pos).map_or(Paint::Ink, paint_of);
-            let paint = if added.contains(&value) { Paint::Cost } else { place };
+            let paint = if is_added(value) { Paint::Cost } else { place };
             let name = Span::new(program.value(value).to_string()).value(value.0).paint(paint);
             [name, Span::new(" ")]
         };

@@ -216,8 +216,8 @@ fn every_claim_of_every_step_is_true() {
             );
         }
     }
-    for function in 0..2 {
-        audit.runs(&read(TIED_TO_REGISTERS), function, &on_x64(6), 0);
+    for (function, ssa) in [(0, false), (0, true), (1, false)] {
+        audit.runs(&read(TIED_TO_REGISTERS), function, &Options { ssa, ..on_x64(6) }, 0);
     }
     assert!(audit.faults.is_empty(), "{}", Vec::from_iter(audit.faults.into_values()).join("\n\n"));
     let rules: BTreeSet<_> = include_str!("rules.txt").lines().chain([""]).collect();

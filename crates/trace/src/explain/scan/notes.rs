@@ -4,8 +4,8 @@ use crate::Claim::*;
 use crate::text::say;
 use crate::{State, Text};
 use regscope_core::{
-    Action, CutCause, HintOutcome, HintSource, HintVerdict, Obstacle, Place, Pos, Reg,
-    ScanDecision, TakeRule, Value,
+    Action, CutCause, EvictRule, HintOutcome, HintSource, HintVerdict, Obstacle, Place, Pos, Reg,
+    RegSet, ScanDecision, TakeRule, Value,
 };
 
 impl State<'_> {
@@ -18,7 +18,19 @@ impl State<'_> {
             self.tell(why, [ReservedFor { reg, claimant }])
         });
         let cuts = scan.cuts.iter().filter_map(|&cut| self.cut_note(cut));
-        hints.filter_map(|&hint| self.hint_note(scan, hint)).chain(cuts).chain(reserved).collect()
+        let hints = hints.filter_map(|&hint| self.hint_note(scan, hint));
+        self.tie_note(scan).into_iter().chain(hints).chain(cuts).chain(reserved).collect()
+    }
+
+    fn tie_note(self, scan: &ScanDecision) -> Option<Text> {
+        let Action::Evict(taken, EvictRule::FurthestUse) = scan.action else { return None };
+        let latest = scan.candidates.iter().find(|it| it.reg == taken)?.score;
+        let tied =
+            scan.candidates.iter().filter(|it| it.usable && it.reg != taken && it.score == latest);
+        let regs: RegSet = tied.map(|it| it.reg).collect();
+        let why = "{regs} can wait as long. Of such registers a constant's goes first, then a hinted one, and then the lowest.";
+        let as_late = regs.iter().map(|reg| NeededAfter { reg, sooner: latest.previous() });
+        (!regs.is_empty()).then(|| self.tell(why, [NeededBy { regs, latest }]).claiming(as_late))
     }
 
     /// Why `value` has a hint for `reg`.

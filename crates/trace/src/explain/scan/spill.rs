@@ -141,7 +141,7 @@ impl State<'_> {
         let (above, uses) = (pos.inst(), LoopUses { value, above: pos.inst() });
         match is_read {
             true => self.tell(
-                "{value} is not needed until the loop comes round",
+                "Inside the loop, {value} is not needed until the loop comes round",
                 [uses, ReadAbove { value, from, above }],
             ),
             false => self.tell(
