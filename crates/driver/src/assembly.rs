@@ -13,6 +13,8 @@ pub struct AssemblyLine {
     pub code: Text,
     pub is_label: bool,
     pub cause: Cause,
+    /// Of inserted code.
+    purpose: Text,
     steps: Steps,
 }
 
@@ -51,7 +53,8 @@ pub fn assembly(replay: &Replay, read: Option<&Unit>) -> Option<Vec<AssemblyLine
         Some(block) => format!(".L.{}", plain_name(&block.name)),
         None => format!(".L{number}"),
     };
-    let steps = steps_by_instruction(replay);
+    let (steps, purposes) =
+        (steps_by_instruction(replay), replay.program().purposes(&trace.result));
     let line = |(asm, cause)| {
         let mut printer =
             Printer { module: &unit.module, label, text: String::new(), registers: Vec::new() };
@@ -60,6 +63,11 @@ pub fn assembly(replay: &Replay, read: Option<&Unit>) -> Option<Vec<AssemblyLine
             code: marking(printer.text.trim_start(), &printer.registers),
             is_label: matches!(asm, Asm::Label(_)),
             cause,
+            purpose: if let Cause::Edit(index) = cause {
+                purposes[index].clone()
+            } else {
+                Text::default()
+            },
             steps: if let Cause::Inst(inst) = cause { steps[inst] } else { Steps::default() },
         }
     };
@@ -114,7 +122,7 @@ impl AssemblyLine {
         match self.cause {
             Cause::Frame => Text::default(),
             Cause::Inst(inst) => replay.program().line(inst),
-            Cause::Edit(index) => replay.program().purpose(&replay.trace().result.edits[index]),
+            Cause::Edit(_) => self.purpose.clone(),
         }
     }
 

@@ -21,7 +21,7 @@ impl Program<'_> {
         allocation.edits.iter().map(purpose).collect()
     }
 
-    pub fn purpose(self, edit: &Edit) -> Text {
+    fn purpose(self, edit: &Edit) -> Text {
         let verb = match edit.kind() {
             EditKind::Move => "move {}",
             EditKind::Swap => return "exchange".into(),

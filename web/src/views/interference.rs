@@ -115,7 +115,10 @@ fn draw(state: State, selected_edge: Option<usize>, size: Rect) -> Drawn {
 
 fn remark(state: State, graph: &GraphView, left_out: usize) -> String {
     match left_out {
-        0 if state.replay.algorithm().colours() => count(graph.edges.len(), "edge"),
+        0 if state.replay.algorithm().colours() => {
+            let (nodes, edges) = graph.size();
+            format!("In the graph now: {}, {}", count(nodes, "node"), count(edges, "edge"))
+        }
         0 => "This allocator never builds the graph".into(),
         _ => format!("Neighbours only: {} not shown", count(left_out, "node")),
     }

@@ -4,7 +4,7 @@ use crate::support::{Case, case, case_with, using, with_regs};
 use regscope_core::{Algorithm, Block, Choice, Point, Pos, Range};
 use regscope_trace::{Options, State, Text, allocated_program};
 
-const ROTATE: &str = include_str!("../../../../../public/examples/rotate.tac");
+pub const ROTATE: &str = include_str!("../../../../../public/examples/rotate.tac");
 const LATE_PARAMETERS: &str = "fn main(count, scale, offset) {\ntotal = 0\nat = 0\nagain:\n\
     total = total + at\nat = at + 1\nif at < count goto again\ntotal = total * scale\n\
     return total + offset\n}";

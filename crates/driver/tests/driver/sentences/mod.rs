@@ -166,6 +166,21 @@ impl Audit {
     }
 }
 
+/// Every answer to every question of the opening example, with registers to spare and without.
+fn audit_every_alternative(audit: &mut Audit) {
+    let unit = read(cases::ROTATE);
+    for options in [4, 6].map(with_regs) {
+        let own = Replay::new(unit.trace(0, &options).unwrap()).unwrap();
+        for step in 1..=own.steps() {
+            for answer in own.at(step).question().into_iter().flat_map(|it| it.answers) {
+                if let Ok(trace) = unit.trace(0, &options.choosing(step, Some(answer.choice))) {
+                    audit.run(&unit, 0, &Replay::new(trace).unwrap());
+                }
+            }
+        }
+    }
+}
+
 fn random_options(allocator: Algorithm, rng: &mut fastrand::Rng) -> Options {
     let machine = if rng.u8(..3) == 0 { on_x64(rng.u8(4..7)) } else { with_regs(rng.u8(3..6)) };
     let victim = if rng.bool() { Victim::FurthestUse } else { Victim::FewestReferences };
@@ -219,6 +234,7 @@ fn every_claim_of_every_step_is_true() {
     for (function, ssa) in [(0, false), (0, true), (1, false)] {
         audit.runs(&read(TIED_TO_REGISTERS), function, &Options { ssa, ..on_x64(6) }, 0);
     }
+    audit_every_alternative(&mut audit);
     assert!(audit.faults.is_empty(), "{}", Vec::from_iter(audit.faults.into_values()).join("\n\n"));
     let rules: BTreeSet<_> = include_str!("rules.txt").lines().chain([""]).collect();
     let unlisted: Vec<_> = audit.rules.iter().filter(|it| !rules.contains(it.as_str())).collect();
