@@ -15,6 +15,8 @@ const CACHE = PREFIX + RELEASE.id;
 const PATIENCE_MS = 3000;
 /** A file with such a name never changes, so the network is not asked for it again. */
 const FINGERPRINTED = /^(code|styles)-[0-9a-f]{16}/;
+/** What a tab may fetch long after it was opened. The first release had some outside `code-`. */
+const FETCHED_LATE = /^(code-|regscope-|export-worker|lessons\/)/;
 /** In an older release's cache, the ids of the tabs that were open when it was replaced. */
 const USERS = "users";
 
@@ -25,7 +27,7 @@ worker.addEventListener("fetch", (event) => {
   if (!request.url.startsWith(worker.registration.scope)) return;
   const name = new URL(request.url).pathname.slice(folder().length) || "index.html";
   if (RELEASE.files.includes(name)) event.respondWith(fetchOrRecall(request, name));
-  else if (request.mode !== "navigate") event.respondWith(recallOlder(request, name));
+  else if (FETCHED_LATE.test(name)) event.respondWith(recallOlder(request, name));
   if (request.mode === "navigate") event.waitUntil(dropUnusedReleases());
 });
 

@@ -24,6 +24,8 @@ import {
   paste,
   press,
   reload,
+  selectedTab,
+  source,
   visit,
 } from "./support.js";
 
@@ -93,6 +95,12 @@ hosted(
 );
 
 hosted("an open tab keeps its own release through two newer ones", async (page, _, deploy) => {
+  // The first release kept such files at the top of the site.
+  const early = ["export-worker.js", "regscope-exporter_bg.wasm", "lessons/hints.md"];
+  await page.evaluate(async (names) => {
+    const cache = await caches.open((await caches.keys())[0]);
+    for (const name of names) await cache.put(name, new Response(name));
+  }, early);
   deploy("1");
   await (await takeOver(page)).close();
   deploy("2");
@@ -100,6 +108,9 @@ hosted("an open tab keeps its own release through two newer ones", async (page, 
   assert.equal(await lessonTitle(newest), "Hints 2");
 
   await page.bringToFront();
+  for (const name of early) {
+    assert.equal(await page.evaluate(async (name) => (await fetch(name)).text(), name), name);
+  }
   assert.equal(await lessonTitle(page), "Hints");
   assert.match(await download(page, "SVG"), /<svg/);
   await openFile(page, "saved.json", await download(page, "Trace"));
@@ -139,4 +150,13 @@ visit("all that the first release stored opens whole", async (page) => {
   await click(tab, "Copies", "tab");
   assert.equal(await tab.getByLabel("Moves to make at once").inputValue(), "r0 = r1\nr1 = r0");
   await click(tab, "Your own p = q");
+
+  // The reader took this text once, and now refuses it.
+  await choose(tab, PROGRAMS, "My program 1");
+  await reload(tab);
+  assert.deepEqual(
+    [await selectedTab(tab), await source(tab)],
+    ["Edit", "d = b^2 - 4*a*c\nprint d\n"],
+  );
+  await tab.getByRole("alert").getByRole("button", { name: "Line 1" }).waitFor();
 });
