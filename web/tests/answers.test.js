@@ -68,6 +68,18 @@ visit(
   },
 );
 
+visit("an earlier answer comes back under the exercise's own registers", async (page) => {
+  const student = await openTab(page, exercise(SUMS));
+  await type(student, "Your allocation", ANSWER);
+  await click(student, "Show the allocator’s");
+  await click(student, "More registers");
+  const again = await openTab(page, exercise(SUMS));
+  assert.deepEqual(
+    [await answer(again), await again.locator("output").innerText()],
+    [ANSWER, "4 registers"],
+  );
+});
+
 visit("each frame of a page keeps its own answer and text, until it starts again", async (page) => {
   const [home, notes] = [page.url(), new URL("notes.html", page.url()).href];
   const links = [

@@ -161,3 +161,13 @@ visit("a key does not move a step that is out of sight", async (page) => {
   await press(page, "s", "c", "]", "2");
   assert.equal(await currentStep(page), step);
 });
+
+visit("two answers in files of one name are both kept", async (page) => {
+  const source = { language: "tac", text: "c = a + b\nprint c, a\n" };
+  for (const c of ["r0", "r1"]) {
+    const trace = { version: 1, source, locations: { a: "r0", b: "r1", c } };
+    await choose(page, PROGRAMS, "Reuse a register");
+    await openFile(page, "answer.json", JSON.stringify(trace));
+  }
+  assert.deepEqual(await drafts(page), ["answer.json", "answer.json"]);
+});

@@ -24,7 +24,7 @@ extern "C" {
 
 /// Whoever sets an exercise keeps their answer back. Whoever was set it is handing theirs in.
 fn as_exercise(Snapshot { mut program, .. }: Snapshot) -> Snapshot {
-    if !program.is_given {
+    if program.set_with.is_none() {
         program.answer.clear();
     }
     (program.is_exercise, program.trace) = (true, None);

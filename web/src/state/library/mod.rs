@@ -105,13 +105,14 @@ impl Library {
         self.key.set(key);
     }
 
-    /// Opens `program` as a draft: a new one, unless one has the same title and text, and no
-    /// choices that this would replace.
+    /// Opens `program` as a draft: a new one, unless one has the same title, text and trace,
+    /// and no choices that this would replace.
     pub fn add(self, program: Program) {
         let mut program = program.with_plain_line_ends();
         self.save();
         let is_same = |(_, draft): &(String, Program)| {
-            (&draft.title, draft.typed()) == (&program.title, program.typed())
+            (&draft.title, draft.typed(), &draft.trace)
+                == (&program.title, program.typed(), &program.trace)
                 && (draft.options.choices.is_empty() || draft.options == program.options)
         };
         let (key, seen) = self.drafts().into_iter().find(is_same).unzip();
@@ -126,18 +127,21 @@ impl Library {
     /// here before opens with that answer; gives whether it did.
     pub fn visit(self, program: Program) -> bool {
         self.save();
-        let is_given = program.is_given || program.is_exercise;
-        let program = Program { is_given, ..program.with_plain_line_ends() };
-        let answers = |(_, draft): &(String, Program)| {
-            draft.is_given && !draft.answer.is_empty() && draft.asks_the_same(&program)
-        };
+        let mut program = program.with_plain_line_ends();
+        if program.is_exercise {
+            program.set_with = Some(program.options.without_choices());
+        }
+        let answered = || self.drafts().into_iter().find(|(_, draft)| draft.answers(&program));
         let is_open = program.is_exercise && program.answer.is_empty();
-        let Some((key, draft)) = is_open.then(|| self.drafts().into_iter().find(answers)).flatten()
-        else {
+        let Some((key, draft)) = is_open.then(answered).flatten() else {
             self.hold(String::new(), None, program);
             return false;
         };
-        self.hold(key, Some(draft.clone()), Program { is_exercise: true, ..draft });
+        let mut resumed = Program { is_exercise: true, ..draft.clone() };
+        if Some(draft.options.without_choices()) != program.set_with {
+            resumed.options = program.options;
+        }
+        self.hold(key, Some(draft), resumed);
         true
     }
 
@@ -183,7 +187,7 @@ impl Library {
         let title = (!self.is_draft()).then(|| self.unused_title());
         self.program.update(|program| {
             change(Arc::make_mut(&mut program.text));
-            (program.language, program.is_given, program.trace) = (None, false, None);
+            (program.language, program.set_with, program.trace) = (None, None, None);
             program.options.choices.clear();
         });
         self.text_changed.notify();

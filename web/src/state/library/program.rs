@@ -24,8 +24,9 @@ pub struct Program {
     pub is_exercise: bool,
     /// The student's own allocation, as they typed it.
     pub answer: String,
-    /// Whether someone else set it as an exercise, in a link or a lesson.
-    pub is_given: bool,
+    /// If someone else set it as an exercise, in a link or a lesson, the options that they gave.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub set_with: Option<Options>,
     pub inputs: Inputs,
     /// An opened trace that no allocator would make again. It is shown until the program changes.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -56,10 +57,11 @@ impl Program {
         self.text.trim().is_empty() && self.answer.trim().is_empty()
     }
 
-    /// Whether an answer to the one is an answer to the other.
-    pub(super) fn asks_the_same(&self, other: &Program) -> bool {
-        (&self.text, &self.function) == (&other.text, &other.function)
-            && self.options.without_choices() == other.options.without_choices()
+    /// Whether this holds an answer that was typed for `exercise`.
+    pub(super) fn answers(&self, exercise: &Program) -> bool {
+        !self.answer.is_empty()
+            && (&self.text, &self.function) == (&exercise.text, &exercise.function)
+            && self.set_with == exercise.set_with
     }
 
     /// Makes on `stored` the changes that led from `seen` to this. Gives nothing if that would
