@@ -3,7 +3,17 @@
 
 import assert from "node:assert/strict";
 import { settle } from "../tools/site.js";
-import { choose, click, download, fragment, openFile, paste, press, visit } from "./support.js";
+import {
+  choose,
+  click,
+  download,
+  fragment,
+  openFile,
+  paste,
+  press,
+  regscope,
+  visit,
+} from "./support.js";
 
 const MARKUP = `"'></title></text></svg><img class=intruder src=x onerror="console.error(1)">`;
 const NO_POLICY = { bypassCSP: true };
@@ -72,7 +82,10 @@ inert("each text of a trace", async (page) => {
   listing.blocks.fill(MARKUP);
   for (const line of listing.insts) line[0] &&= line[0] + MARKUP;
   trace.source.text += `# ${MARKUP}`;
-  await openFile(page, "marked.json", JSON.stringify(trace));
+  await openFile(page, "altered.json", JSON.stringify(trace));
+  assert.match(await page.getByRole("alert").innerText(), /Cannot open altered.json/);
+  await assertInert(page);
+  await openFile(page, "marked.json", regscope(["trace", "-", "--lang", "bril"], bril(MARKUP)));
   await tour(page);
 });
 

@@ -30,6 +30,7 @@ async function meddle({ seed, actions, keys, typed, programs }) {
   const click = (it) => it?.dispatchEvent(new MouseEvent("click", { bubbles: true }));
   const editor = document.querySelector(".editor textarea");
   const type = (field, text, from, to) => {
+    if (field.readOnly) return;
     field.setRangeText(text, from, to);
     field.dispatchEvent(new Event("input", { bubbles: true }));
   };
