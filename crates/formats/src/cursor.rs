@@ -2,7 +2,7 @@
 
 use regscope_ir::Span;
 
-use crate::lexer::{Kind, Lexer, Token};
+use crate::lexer::{Kind, Lexer, Token, is_blank};
 use crate::{Language, Result, fail};
 
 #[derive(Clone, Copy, Debug)]
@@ -24,19 +24,24 @@ pub struct Cursor<'s> {
     pub source: &'s str,
     /// Without comments, and ending in one `End`.
     pub tokens: Vec<Token<'s>>,
+    /// Each with the index of the token that follows it.
+    pub comments: Vec<(Token<'s>, usize)>,
     pub at: usize,
 }
 
 impl<'s> Cursor<'s> {
     pub fn new(source: &'s str, language: Language) -> Cursor<'s> {
-        let counts = |token: &Token| match token.kind {
-            Kind::LineEnd => language != Language::Bril,
-            kind => kind != Kind::Comment,
-        };
-        let mut tokens: Vec<_> = Lexer::new(source, language).filter(counts).collect();
+        let (mut tokens, mut comments) = (Vec::new(), Vec::new());
+        for token in Lexer::new(source, language) {
+            match token.kind {
+                Kind::Comment => comments.push((token, tokens.len())),
+                Kind::LineEnd if language == Language::Bril => {}
+                _ => tokens.push(token),
+            }
+        }
         let end = source.trim_end().len();
         tokens.push(Token { kind: Kind::End, text: "", span: Span::new(end, end) });
-        Cursor { source, tokens, at: 0 }
+        Cursor { source, tokens, comments, at: 0 }
     }
 
     pub fn ahead(&self, distance: usize) -> Token<'s> {
@@ -78,7 +83,22 @@ impl<'s> Cursor<'s> {
     }
 
     pub fn at_line_end(&self) -> bool {
-        matches!(self.peek().kind, Kind::LineEnd | Kind::End)
+        self.peek().ends_line()
+    }
+
+    pub fn at_line_start(&self) -> bool {
+        self.at == 0 || self.previous().kind == Kind::LineEnd
+    }
+
+    /// The tokens from the start of the line up to `end`.
+    pub fn line_before(&self, end: usize) -> &[Token<'s>] {
+        self.tokens[..end].rsplit(Token::ends_line).next().unwrap_or_default()
+    }
+
+    /// The columns of white space before a place in the text. A tab counts as several.
+    pub fn space_before(&self, span: Span) -> usize {
+        let space = self.source[..span.start as usize].chars().rev().take_while(|c| is_blank(*c));
+        space.map(|c| if c == '\t' { 4 } else { 1 }).sum()
     }
 
     /// From `start` to the end of the last token taken.

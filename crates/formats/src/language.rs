@@ -64,11 +64,11 @@ impl Language {
 /// `None` for a line that several languages share.
 fn language_of_line(line: &str) -> Option<Language> {
     let starts = |prefixes: &[&str]| prefixes.iter().any(|prefix| line.starts_with(prefix));
-    let code = line.split("//").next().unwrap_or(line).trim_end();
+    let code = line.split("//").flat_map(|code| code.split('#')).next().unwrap_or(line).trim_end();
     let is_llvm_global = starts(&["@", "$"]) && line.split_whitespace().nth(1) == Some("=");
     Some(match () {
         _ if crate::iloc::simulator_input(line).is_some() => Language::Iloc,
-        _ if starts(&["#", ";", FENCE]) || code.is_empty() || code == "nop" => return None,
+        _ if starts(&["#", ";", "--", FENCE]) || code.is_empty() || code == "nop" => return None,
         _ if starts(&["{"]) => Language::BrilJson,
         _ if starts(&[
             "define ",

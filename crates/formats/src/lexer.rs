@@ -43,6 +43,10 @@ impl Token<'_> {
         texts.iter().any(|text| self.is(text))
     }
 
+    pub fn ends_line(&self) -> bool {
+        matches!(self.kind, Kind::LineEnd | Kind::End)
+    }
+
     pub fn is_name(&self) -> bool {
         matches!(self.kind, Kind::Name | Kind::Quoted)
     }
@@ -130,6 +134,9 @@ impl<'s> Lexer<'s> {
             '#' | '/' if first == '#' || second == '/' => {
                 (Kind::Comment, self.take_while(|c| !is_line_end(c)))
             }
+            '-' | ';' if self.language == Language::Tac && self.at_other_comment() => {
+                (Kind::Comment, self.take_while(|c| !is_line_end(c)))
+            }
             '/' if second == '*' => match rest[2..].find("*/") {
                 Some(length) => (Kind::Comment, self.take(length + 4)),
                 None => (Kind::Unknown, &self.take(rest.len())[..2]),
@@ -158,6 +165,19 @@ impl<'s> Lexer<'s> {
             _ if unicode_ident::is_xid_start(first) || first == '_' => (Kind::Name, self.name()),
             _ => self.sign(first),
         }
+    }
+
+    /// Assembly's `;` at the start of a line, or Ada's `--` standing apart before a word.
+    fn at_other_comment(&self) -> bool {
+        let Some(after) = self.rest().strip_prefix("--") else {
+            return self.first_on_line && self.rest().starts_with(';');
+        };
+        if self.first_on_line {
+            return !after.starts_with(continues_name);
+        }
+        self.source[..self.at].ends_with(is_blank)
+            && after.starts_with(is_blank)
+            && after.trim_start_matches(is_blank).starts_with(continues_name)
     }
 
     /// `a %b` is a remainder, but `movq %rax, b` and `live-out: %eax %edx` name registers.

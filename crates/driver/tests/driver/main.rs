@@ -6,6 +6,7 @@ mod colouring;
 mod execution;
 mod faults;
 mod figures;
+mod fragments;
 mod given;
 mod linear_scan;
 #[cfg(all(target_arch = "x86_64", target_os = "linux"))]

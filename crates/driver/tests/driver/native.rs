@@ -133,7 +133,7 @@ fn flat_memory_has_every_address() {
             "M[a - 4] = b\nM[a + 4000000000] = 3\nprint M[0], M[-4], M[4000000000]",
             &["0", "-2"]
         ),
-        "4294967295 -2 3\n"
+        "0 -2 3\n"
     );
     let iloc = "//SIM INPUT: -i 1024 20 -22\nloadI 1028 => r0\nload r0 => r1\nadd r1, r1 => r2\nstore r2 => r0\noutput 1028\noutput 1024";
     assert_eq!(agree(&Unit::read(iloc, Language::Iloc).unwrap(), &on_x64(4), &[]), "-44\n20\n");

@@ -3,6 +3,7 @@
 use regscope_ir::{BinaryOp, Cond, Conversion, Op, Span, Type, UnaryOp, Var};
 use rustc_hash::FxHashMap;
 
+use super::library::Library;
 use crate::cursor::Number;
 
 #[derive(Default)]
@@ -27,10 +28,17 @@ pub struct Name<'s> {
 pub struct Routine<'s> {
     pub name: Name<'s>,
     pub fragment: bool,
+    /// Its header is only `name(a, b)`, which looks like a call.
+    pub has_bare_header: bool,
     pub variadic: bool,
     pub params: Vec<Var>,
     pub result: Option<Type>,
+    /// At every exit. A `return` may add its own.
     pub live_out: Vec<Var>,
+    /// Whether any note says what is live out, even if that is nothing.
+    pub says_live_out: bool,
+    /// The number that the line after its last would have, if its lines are numbered.
+    pub line_after_last: Option<u64>,
     pub variables: Vec<Variable<'s>>,
     pub variable_ids: FxHashMap<&'s str, Var>,
     pub body: Vec<(Statement<'s>, Span)>,
@@ -42,7 +50,8 @@ pub struct Variable<'s> {
     pub declared: Option<Type>,
     /// Written in backticks, so never a physical register.
     pub quoted: bool,
-    pub assigned: bool,
+    /// The index in the body of its latest assignment.
+    pub assigned_at: Option<usize>,
 }
 
 pub enum Statement<'s> {
@@ -52,6 +61,8 @@ pub enum Statement<'s> {
     Assign(Var, Expr<'s>),
     Store(Place<'s>, Expr<'s>),
     Phi(Var, Vec<(Option<Name<'s>>, Expr<'s>)>),
+    /// Where a `param` stands. It has its value if that must be kept until the call.
+    Param(Option<Expr<'s>>),
     Call(Call<'s>),
     Print(Vec<Expr<'s>>),
     /// An operation with no result and at most one argument.
@@ -97,6 +108,9 @@ pub enum ExprKind<'s> {
     Number(Number),
     Constant(u64, Type),
     Undef,
+    Read,
+    /// The value that the `param` at this index in the body has kept.
+    Kept(usize, Expr<'s>),
     Variable(Var),
     Symbol(&'s str),
     Unary(UnaryOp, Expr<'s>),
@@ -131,6 +145,33 @@ pub struct Call<'s> {
     pub is_bare: bool,
     pub args: Vec<Expr<'s>>,
     pub variadic_from: Option<usize>,
+    /// What it takes and gives, if it is the C library's and its result is used.
+    pub library: Option<Library>,
+}
+
+impl<'s> DataItem<'s> {
+    /// Each value with its type, which is eight bytes wide unless a cast says otherwise.
+    pub fn typed_values(&self) -> impl Iterator<Item = (Type, &Expr<'s>)> {
+        self.values.iter().map(|value| match &*value.kind {
+            ExprKind::Cast(Conversion::Value, ty, inner) => (*ty, inner),
+            ExprKind::Number(Number::Float(_)) => (Type::F64, value),
+            _ => (Type::I64, value),
+        })
+    }
+}
+
+impl<'s> Routine<'s> {
+    /// Whether `var` would be free to stand for data of the same name.
+    pub fn only_reads(&self, var: Var) -> bool {
+        self.variables[var.index()].assigned_at.is_none() && !self.params.contains(&var)
+    }
+
+    /// The statements that do something, each with its index in the body.
+    pub fn code(&self) -> impl DoubleEndedIterator<Item = (usize, &(Statement<'s>, Span))> {
+        use Statement::*;
+        let statements = self.body.iter().enumerate();
+        statements.filter(|(_, it)| !matches!(it.0, Label(_) | LineNumber(_) | Else | Close))
+    }
 }
 
 impl<'s> Expr<'s> {
@@ -145,6 +186,12 @@ impl<'s> Expr<'s> {
 
     pub fn variable(&self) -> Option<Var> {
         if let ExprKind::Variable(var) = *self.kind { Some(var) } else { None }
+    }
+
+    /// Whether it is an operator between two operands, with no brackets round it.
+    pub fn is_bare_infix(&self) -> bool {
+        use ExprKind::*;
+        matches!(&*self.kind, Binary(_, a, _) | Compare(_, a, _) if a.span.start == self.span.start)
     }
 
     /// Whether its value is always 0 or 1.
@@ -166,13 +213,16 @@ impl<'s> Expr<'s> {
     }
 }
 
+pub fn with_parts<'e, 's>(mut pending: Vec<&'e Expr<'s>>) -> impl Iterator<Item = &'e Expr<'s>> {
+    std::iter::from_fn(move || pending.pop().inspect(|expr| pending.extend(expr.kind.children())))
+}
+
 impl<'s> ExprKind<'s> {
     pub fn children(&self) -> Vec<&Expr<'s>> {
         use ExprKind::*;
         match self {
-            Number(_) | Constant(..) | Undef | Variable(_) | Symbol(_) | Alloca { .. } => {
-                Vec::new()
-            }
+            Number(_) | Constant(..) | Undef | Variable(_) | Symbol(_) => Vec::new(),
+            Read | Kept(..) | Alloca { .. } => Vec::new(),
             Unary(_, a) | Not(a) | Cast(_, _, a) | Alloc(a, _) => vec![a],
             Binary(_, a, b) | Compare(_, a, b) | Logical(_, a, b) => vec![a, b],
             Select(a, b, c) => vec![a, b, c],
@@ -210,10 +260,20 @@ impl<'s> Statement<'s> {
             Call(call) => call.parts().collect(),
             Print(values) => values.iter().collect(),
             Effect(_, value)
+            | Param(value)
             | Return { value, .. }
             | If { test: value, .. }
             | Open { test: value, .. } => value.iter().collect(),
         }
+    }
+
+    /// Its expressions at every depth, each before its parts.
+    pub fn all_expressions(&self) -> impl Iterator<Item = &Expr<'s>> {
+        with_parts(self.expressions())
+    }
+
+    pub fn is_return(&self) -> bool {
+        matches!(self, Statement::Return { .. })
     }
 
     /// The labels that it names.

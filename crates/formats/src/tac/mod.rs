@@ -1,18 +1,20 @@
 //! Three-address text: one tolerant grammar for the notations of textbooks and slides.
 //!
-//! `parse` gives the syntax tree of `ast`, `types` finds which variables are floats, and `lower`
-//! makes the IR. Nothing is optimised away, and a nested expression gets visible temporaries.
+//! `parse` gives the syntax tree of `ast`, `types` finds which variables are floats and what
+//! memory holds, and `lower` makes the IR. Text with one likely meaning is given it, and text with
+//! two is refused. Nothing is optimised away, and a nested expression gets visible temporaries.
 
 mod ast;
+mod library;
 mod lower;
 mod parse;
 mod registers;
 mod types;
 
-use regscope_ir::{Module, Type};
+use regscope_ir::{Module, Span, Type};
 
-use crate::Result;
 use crate::lexer::Token;
+use crate::{Result, fail};
 pub use parse::is_opcode;
 pub use registers::x86_register;
 
@@ -22,6 +24,10 @@ pub const BEFORE_LABEL: &[&str] = &["goto", "jump", "jmp", "then", "else", "labe
 
 pub fn read(text: &str) -> Result<Module> {
     lower::module(&parse::program(text)?)
+}
+
+fn both_readings<T>(span: Span, first: &str, second: &str, remedy: &str) -> Result<T> {
+    fail(span, format!("this could {first}, or {second}; {remedy}"))
 }
 
 pub fn type_named(token: &Token) -> Option<Type> {

@@ -32,7 +32,7 @@ fn floats_print_as_in_bril() {
 fn an_unassigned_variable_may_be_copied_but_not_used() {
     assert_prints(&[
         ("fn main() { y = x; print 1 }", "1"),
-        ("fn main() { y = x\nprint y }", "2: `y` is read here, but holds no value"),
+        ("fn main() { x = undef; y = x\nprint y }", "2: `y` is read here, but holds no value"),
         (
             "fn main() {\nif 1 goto L\nx = 1\nL: print x }",
             "4: `x` is read here, but holds no value",

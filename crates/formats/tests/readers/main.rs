@@ -6,6 +6,7 @@ mod iloc;
 mod interpreter;
 mod llvm;
 mod manual;
+mod meaning;
 mod notation;
 mod random;
 mod ssa;
@@ -73,5 +74,13 @@ fn assert_refused(cases: &[(&str, &str)]) {
 fn assert_prints(cases: &[(&str, &str)]) {
     for (text, expected) in cases {
         assert_eq!(run(text, &[]), *expected, "{text}");
+    }
+}
+
+/// Each spelling must give the very program that `clean` gives.
+#[track_caller]
+fn assert_same(clean: &str, spellings: &[&str]) {
+    for spelling in spellings {
+        assert_eq!(module(spelling).to_string(), module(clean).to_string(), "{spelling}");
     }
 }

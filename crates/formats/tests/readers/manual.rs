@@ -2,7 +2,7 @@
 
 use regscope_formats::Language;
 
-use crate::{module, run};
+use crate::{assert_refused, module, run};
 
 const MANUAL: &str = include_str!("../../../../docs/languages.md");
 
@@ -40,5 +40,18 @@ fn each_statement_in_the_table_of_notations_is_read() {
             ("nop\n", "\n3: A: B: nop")
         };
         module(&format!("{}{statement}{}", labels.0, labels.1));
+    }
+}
+
+#[test]
+fn each_text_with_two_meanings_is_refused_and_its_spellings_differ() {
+    let section = MANUAL.split("### Text with two meanings").nth(1).unwrap();
+    let rows =
+        section.split("\n### ").next().unwrap().lines().filter(|line| line.starts_with("| `"));
+    assert!(rows.clone().count() > 10);
+    for row in rows {
+        let cells: Vec<&str> = row.split('`').skip(1).step_by(2).collect();
+        assert_refused(&[(cells[0], "this could")]);
+        assert_ne!(module(cells[1]).to_string(), module(cells[2]).to_string(), "{row}");
     }
 }

@@ -2,14 +2,7 @@
 
 use regscope_formats::{Language, Style, decode, highlight};
 
-use crate::{assert_refused, module, run};
-
-#[track_caller]
-fn assert_same(clean: &str, spellings: &[&str]) {
-    for spelling in spellings {
-        assert_eq!(module(spelling).to_string(), module(clean).to_string(), "{spelling}");
-    }
-}
+use crate::{assert_refused, assert_same, module, run};
 
 #[test]
 fn assignment_signs_and_typographic_operators() {

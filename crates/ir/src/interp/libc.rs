@@ -19,6 +19,7 @@ fn float_function(name: &str) -> Option<fn(f64, f64) -> f64> {
         "ceil" => |x, _| x.ceil(),
         "trunc" => |x, _| x.trunc(),
         "round" => |x, _| x.round(),
+        "pow" => f64::powf,
         "fmin" => f64::min,
         "fmax" => f64::max,
         "fmod" => |x, y| x % y,

@@ -9,6 +9,7 @@ use std::ops::Range;
 
 use leptos::prelude::*;
 use leptos::{ev, html};
+use regscope_ir::Diagnostic;
 use regscope_render::Rect;
 use wasm_bindgen::prelude::*;
 
@@ -80,7 +81,7 @@ pub fn editor(app: App) -> AnyView {
                 on:paste=move |event| editor.paste(&event)
             />
         </div>
-        {move || editor.error()}
+        {move || editor.notices()}
         <div class="status">
             {move || editor.extent()}
             <span class="language">{move || app.library.program.read().language().title()}</span>
@@ -141,16 +142,24 @@ impl Editor {
         in_view.map(|line| index.view(&program.text, line, language, problem.as_ref())).collect()
     }
 
-    fn error(self) -> Option<AnyView> {
-        let problem = self.app.session.problem.get()?;
-        let line = self.index.read().line_of(problem.span.start as usize);
+    /// What is wrong with the text, or else what the reader assumed about it.
+    fn notices(self) -> Vec<AnyView> {
+        if let Some(problem) = self.app.session.problem.get() {
+            return vec![self.notice(problem, "notice error", "alert")];
+        }
+        let notes = self.app.session.unit.get().map(|unit| unit.module.notes.clone());
+        notes.into_iter().flatten().map(|note| self.notice(note, "notice", "status")).collect()
+    }
+
+    fn notice(self, notice: Diagnostic, class: &'static str, role: &'static str) -> AnyView {
+        let line = self.index.read().line_of(notice.span.start as usize);
         let view = view! {
-            <p class="notice error" role="alert">
-                {problem.message}
+            <p class=class role=role>
+                {notice.message}
                 <button on:click=move |_| self.go_to(line)>{format!("Line {}", line + 1)}</button>
             </p>
         };
-        Some(view.into_any())
+        view.into_any()
     }
 
     fn go_to(self, line: usize) {

@@ -3,10 +3,11 @@
 use regscope_ir::{BinaryOp, Cond, Op, Operand, Span, Type, Var};
 use rustc_hash::FxHashSet;
 
+use super::value::check_signs;
 use super::{Lowering, distinct};
 use crate::builder::{Builder, Label};
 use crate::tac::ast::{Expr, ExprKind, Name, Statement, Test};
-use crate::{Result, fail};
+use crate::{Result, fail, suggest};
 
 /// A structured statement that is being lowered.
 pub(super) struct Body {
@@ -101,6 +102,9 @@ impl<'s> Lowering<'_, 's> {
         let (cond, tested) = match &*condition.kind {
             ExprKind::Compare(cond, a, b) => {
                 let ty = self.rank(a).max(self.rank(b)).or(Type::I64);
+                if matches!(cond, Cond::Lt | Cond::Le | Cond::Gt | Cond::Ge) {
+                    check_signs([a, b], ty)?;
+                }
                 return Ok((*cond, ty, vec![self.value_as(a, ty)?, self.value_as(b, ty)?]));
             }
             ExprKind::Not(inner) => (Cond::Eq, inner),
@@ -139,14 +143,24 @@ impl<'s> Lowering<'_, 's> {
     pub(super) fn add_exits(&mut self, targets: &FxHashSet<&'s str>) -> Result<()> {
         let end = Span { start: self.routine.span.end, ..self.routine.span };
         self.builder.span = end;
-        let last_line = self.routine.body.iter().rev().find_map(|statement| match statement.0 {
-            Statement::LineNumber(number) => number.parse::<u32>().ok(),
-            _ => None,
-        });
+        let routine = self.routine;
         let next_line =
-            last_line.and_then(|last| targets.get((u64::from(last) + 1).to_string().as_str()));
-        let is_missing =
-            |builder: &Builder, name| targets.contains(name) && !builder.has_placed(name);
+            routine.line_after_last.and_then(|line| targets.get(line.to_string().as_str()));
+        // Beside an `Exit:`, a jump to `exit` is a slip, and is left to be reported as one.
+        let is_slip = |name: &str| {
+            routine.body.iter().any(|statement| match statement.0 {
+                Statement::Label(label) if targets.contains(label) => {
+                    label.eq_ignore_ascii_case(name)
+                }
+                Statement::Label(label) => suggest::closest(name, [label]).is_some(),
+                _ => false,
+            })
+        };
+        let is_missing = |builder: &Builder, name| {
+            targets.contains(name)
+                && !builder.has_placed(name)
+                && (Some(&name) == next_line || !is_slip(name))
+        };
         for name in next_line.copied().into_iter().chain(["exit", "EXIT"]) {
             if is_missing(&self.builder, name) {
                 self.builder.place(name, end)?;

@@ -1,6 +1,6 @@
 //! Constants, and the data that is made of them.
 
-use regscope_ir::{Conversion, Data, Relocation, Span, Type};
+use regscope_ir::{Data, Relocation, Span, Type};
 
 use super::memory::split_offset;
 use crate::cursor::Number;
@@ -25,15 +25,9 @@ pub(super) fn symbol_plus_offset<'s>(expr: &Expr<'s>) -> Option<(&'s str, i32)> 
     if let ExprKind::Symbol(name) = *base.kind { Some((name, offset)) } else { None }
 }
 
-/// Each value takes eight bytes, unless a cast gives it another type.
 pub(super) fn initialised<'s>(item: &DataItem<'s>, symbols: &mut Symbols<'s>) -> Result<Data> {
     let mut data = Data { size: item.size.into(), align: 8, ..Data::default() };
-    for value in &item.values {
-        let (ty, inner) = match &*value.kind {
-            ExprKind::Cast(Conversion::Value, ty, inner) => (*ty, inner),
-            ExprKind::Number(Number::Float(_)) => (Type::F64, value),
-            _ => (Type::I64, value),
-        };
+    for (value, (ty, inner)) in item.values.iter().zip(item.typed_values()) {
         let bits = match *inner.kind {
             ExprKind::Number(number) => number_bits(number, ty, value.span)?,
             _ if let Some((name, addend)) = symbol_plus_offset(value) => {

@@ -1,15 +1,16 @@
 //! Turns the syntax tree into the IR. A statement that is already three-address code becomes
 //! exactly one instruction.
 
+mod calls;
 mod control;
 mod data;
+mod inputs;
 mod memory;
+mod reuse;
 mod value;
 
-use regscope_ir::{
-    Definition, FlatMemory, Function, Inst, Module, Op, Operand, Type, Var, live_on_entry,
-};
-use rustc_hash::FxHashSet;
+use regscope_ir::{Definition, FlatMemory, Function, Inst, Module, Op, Operand, Type, Var};
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::ast::{Expr, Program, Routine, Statement};
 use super::registers;
@@ -19,7 +20,7 @@ use crate::symbols::Symbols;
 use crate::{Result, fail};
 
 pub fn module(program: &Program) -> Result<Module> {
-    let types = Types::infer(program);
+    let types = Types::infer(program)?;
     let results: Vec<Option<Type>> =
         (0..program.routines.len()).map(|index| result_type(program, &types, index)).collect();
     let data_names = program.data.iter().map(|item| item.name.text).collect();
@@ -39,14 +40,23 @@ pub fn module(program: &Program) -> Result<Module> {
             symbols: &mut symbols,
             builder,
             bodies: Vec::new(),
+            kept: FxHashMap::default(),
         };
         let function = lowering.function()?;
         symbols.add_function(routine.name.text, routine.name.span, function)?;
     }
+    for (index, routine) in program.routines.iter().enumerate().filter(|it| it.1.fragment) {
+        inputs::name_constants(index, routine, &mut symbols);
+        let module = &mut symbols.module;
+        module.notes.extend(inputs::note_on_unlisted(&module.functions[index], routine));
+    }
     provide_print_int(&mut symbols)?;
     let mut module = symbols.module;
-    module.flat_memory = needs_flat_memory(&module).then(FlatMemory::default);
-    Ok(module)
+    module.flat_memory = flat_memory(&module);
+    match (types.overlap(), &module.flat_memory) {
+        (None, _) | (_, Some(FlatMemory { has_words: true, .. })) => Ok(module),
+        (Some(overlap), _) => Err(overlap.clone()),
+    }
 }
 
 fn result_type(program: &Program, types: &Types, index: usize) -> Option<Type> {
@@ -76,8 +86,8 @@ fn provide_print_int(symbols: &mut Symbols) -> Result<()> {
     symbols.add_function(NAME, Default::default(), builder.finish(PhiRule::Exact)?)
 }
 
-/// Whether this is a whole program that uses memory but has no way to obtain any.
-fn needs_flat_memory(module: &Module) -> bool {
+/// For a whole program that uses memory but has no way to obtain any.
+fn flat_memory(module: &Module) -> Option<FlatMemory> {
     let insts = || {
         module.functions.iter().flat_map(|function| &function.blocks).flat_map(|block| &block.insts)
     };
@@ -88,10 +98,17 @@ fn needs_flat_memory(module: &Module) -> bool {
         }
         (op, _) => matches!(op, Op::Alloc { .. } | Op::Alloca { .. } | Op::VaStart),
     };
-    module.find_function("main").is_some_and(|main| !module.functions[main].takes_argc_and_argv())
+    let is_narrow = |inst: &Inst| match inst.op {
+        Op::Load(ty, _) | Op::Store(ty, _) => ty.bytes() < Type::I64.bytes(),
+        _ => matches!(inst.op, Op::Output(_)),
+    };
+    let is_flat = module
+        .find_function("main")
+        .is_some_and(|main| !module.functions[main].takes_argc_and_argv())
         && insts().any(|inst| matches!(inst.op, Op::Load(..) | Op::Store(..) | Op::Output(_)))
         && !insts().any(obtains)
-        && !module.symbols.iter().any(|symbol| matches!(symbol.definition, Definition::Data(_)))
+        && !module.symbols.iter().any(|symbol| matches!(symbol.definition, Definition::Data(_)));
+    is_flat.then(|| FlatMemory { has_words: !insts().any(is_narrow), ..FlatMemory::default() })
 }
 
 #[derive(Clone, Copy)]
@@ -109,6 +126,8 @@ struct Lowering<'a, 's> {
     symbols: &'a mut Symbols<'s>,
     builder: Builder<'s>,
     bodies: Vec<control::Body>,
+    /// The temporary in which a `param` keeps its value, by its index in the body.
+    kept: FxHashMap<usize, Var>,
 }
 
 impl<'s> Lowering<'_, 's> {
@@ -124,12 +143,17 @@ impl<'s> Lowering<'_, 's> {
             .map(|name| name.text)
             .collect();
         self.builder.function.result = self.context.results[self.index];
-        for (statement, span) in &routine.body {
+        for (index, (statement, span)) in routine.body.iter().enumerate() {
             self.builder.span = *span;
             match statement {
                 Statement::LineNumber(number) if !targets.contains(number) => {}
                 Statement::Label(name) | Statement::LineNumber(name) => {
                     self.builder.place(name, *span)?
+                }
+                Statement::Param(None) => {}
+                Statement::Param(Some(value)) => {
+                    let kept = self.keep(value)?;
+                    self.kept.insert(index, kept);
                 }
                 _ => self.statement(statement)?,
             }
@@ -137,9 +161,20 @@ impl<'s> Lowering<'_, 's> {
         self.add_exits(&targets)?;
         let mut function = self.builder.finish(PhiRule::Exact)?;
         (function.fragment, function.variadic) = (routine.fragment, routine.variadic);
-        let inputs = if routine.fragment { live_on_entry(&function)? } else { Vec::new() };
-        function.params = distinct(routine.params.iter().copied().chain(inputs));
-        registers::mark(&mut function, routine);
+        let (module, types) = (&self.symbols.module, self.context.types);
+        let is_open_call = |inst: &Inst| match (&inst.op, &inst.args[..]) {
+            (Op::Call(_), &[Operand::Symbol(callee, _)]) => {
+                !types.defines(&module.symbol(callee).name)
+            }
+            _ => false,
+        };
+        inputs::find(&mut function, routine)?;
+        registers::mark(&mut function, routine, is_open_call)?;
+        if registers::pass_in_registers(&mut function, is_open_call) {
+            inputs::find(&mut function, routine)?;
+        }
+        inputs::check(&function, routine)?;
+        reuse::check(&function, routine, self.index, types)?;
         Ok(function)
     }
 
@@ -147,7 +182,10 @@ impl<'s> Lowering<'_, 's> {
         match statement {
             Statement::Assign(var, value) => self.assign(*var, value)?,
             Statement::Store(place, value) => {
-                let (value, ty) = self.value(value, Type::I64)?;
+                let (types, rank) = (self.context.types, self.rank(value));
+                let is_typed = types.stored(self.index, value).is_some();
+                let ty = types.accessed(place, rank.or(Type::I64), is_typed);
+                let value = self.value_as(value, ty)?;
                 let (address, args) = self.address(place, ty)?;
                 self.builder.emit(None, Op::Store(ty, address), [vec![value], args].concat());
             }

@@ -1,15 +1,13 @@
 //! Expressions. Operands of different types meet at the wider one, through a visible conversion.
 
 use regscope_ir::interp::convert;
-use regscope_ir::{BinaryOp, Cond, Conversion, Op, Operand, Signature, Span, Type, UnaryOp, Var};
+use regscope_ir::{BinaryOp, Cond, Conversion, Op, Operand, Type, UnaryOp, Var};
 
 use super::{Lowering, data};
-use crate::tac::ast::{Call, Expr, ExprKind};
+use crate::tac::ast::{Expr, ExprKind, Place};
+use crate::tac::both_readings;
 use crate::tac::types::Rank;
-use crate::{Result, counted, fail, suggest};
-
-/// Each call to an unknown function is compared with this many names, which keeps reading linear.
-const SUGGESTED_FUNCTIONS: usize = 30;
+use crate::{Result, fail};
 
 /// An instruction that has no destination yet, and the type of its result.
 pub(super) type Operation = (Op, Vec<Operand>, Type);
@@ -24,6 +22,25 @@ fn serves_as(from: Type, to: Type) -> bool {
         || from.bytes() == to.bytes() && from.bytes() > 1 && !from.is_float() && !to.is_float()
 }
 
+/// For an operator to which the sign matters: 200 fits an `i8`, but only as -56.
+pub(super) fn check_signs(operands: [&Expr; 2], ty: Type) -> Result<()> {
+    for operand in operands.into_iter().filter(|_| matches!(ty, Type::I8 | Type::I16 | Type::I32)) {
+        let Some(typed) = operand.integer() else { continue };
+        if let Some(held) = ty
+            .integer_bits(typed)
+            .map(|bits| ty.signed(bits))
+            .filter(|held| typed != (*held).into())
+        {
+            let (wide, narrow) = (
+                format!("be the number, as `i64({typed})`"),
+                format!("the {ty} with its bits, as `{held}`"),
+            );
+            return both_readings(operand.span, &wide, &narrow, "write the one that you mean");
+        }
+    }
+    Ok(())
+}
+
 impl<'s> Lowering<'_, 's> {
     pub(super) fn rank(&self, expr: &Expr) -> Rank {
         self.context.types.rank(self.index, expr)
@@ -33,6 +50,9 @@ impl<'s> Lowering<'_, 's> {
         let ty = self.type_of(dest);
         let operation = match *value.kind {
             ExprKind::Undef => copy(Operand::Undef, ty),
+            ExprKind::Load(ref place) => {
+                self.load(place, ty, !self.context.types.is_inferred(self.index, dest))?
+            }
             _ => self.operation(value, ty, true)?,
         };
         let (op, args, _) = self.converted(operation, Conversion::Value, ty);
@@ -59,13 +79,23 @@ impl<'s> Lowering<'_, 's> {
         self.value_as(expr, ty)
     }
 
-    fn finish(&mut self, (op, args, ty): Operation) -> (Operand, Type) {
-        if let Op::Copy(_) = op {
-            return (args[0], ty);
+    /// In a temporary of its own, even if it is only a variable.
+    pub(super) fn keep(&mut self, expr: &Expr<'s>) -> Result<Var> {
+        let operation = self.operation(expr, Type::I64, false)?;
+        Ok(self.in_temporary(operation))
+    }
+
+    fn finish(&mut self, operation: Operation) -> (Operand, Type) {
+        match operation {
+            (Op::Copy(_), args, ty) => (args[0], ty),
+            (.., ty) => (self.in_temporary(operation).into(), ty),
         }
+    }
+
+    fn in_temporary(&mut self, (op, args, ty): Operation) -> Var {
         let temporary = self.builder.temporary("t", ty);
         self.builder.emit(Some(temporary), op, args);
-        (temporary.into(), ty)
+        temporary
     }
 
     fn converted(&mut self, operation: Operation, kind: Conversion, to: Type) -> Operation {
@@ -84,7 +114,7 @@ impl<'s> Lowering<'_, 's> {
         }
     }
 
-    /// Lowers all but the last step of `expr`. Memory and unknown functions give 64-bit integers,
+    /// Lowers all but the last step of `expr`. A `read` or an unknown function gives a 64-bit integer,
     /// unless `is_whole` says that this is all the right side of an assignment to a `wanted`.
     fn operation(&mut self, expr: &Expr<'s>, wanted: Type, is_whole: bool) -> Result<Operation> {
         let untyped = if is_whole { wanted } else { Type::I64 };
@@ -112,17 +142,23 @@ impl<'s> Lowering<'_, 's> {
                     matches!(op, Add | Sub | Mul | Div),
                     matches!(op, And | Or | Xor),
                 )?;
+                if matches!(op, Div | Rem) {
+                    self.check_division(expr, a, b, ty)?;
+                }
                 (Op::Binary(*op, ty), vec![self.value_as(a, ty)?, self.value_as(b, ty)?], ty)
             }
             ExprKind::Logical(..) => self.by_branching(expr, None, flag)?,
             ExprKind::Select(test, a, b) => self.select(test, a, b, self.rank(expr).or(wanted))?,
             ExprKind::Cast(kind, to, a) => self.cast(*kind, *to, a)?,
-            ExprKind::Load(place) => {
-                let (address, args) = self.address(place, untyped)?;
-                (Op::Load(untyped, address), args, untyped)
+            ExprKind::Load(place) => self.load(place, Type::I64, false)?,
+            ExprKind::Read => (Op::Read, Vec::new(), untyped),
+            ExprKind::Kept(index, _) => {
+                let kept = self.kept[index];
+                copy(kept.into(), self.type_of(kept))
             }
             ExprKind::AddressOf(place) => {
-                let (address, args) = self.address(place, Type::I64)?;
+                let element = self.context.types.accessed(place, Type::I64, false);
+                let (address, args) = self.address(place, element)?;
                 (Op::Address(address), args, Type::Ptr)
             }
             ExprKind::Call(call) => self.call(call, Some(untyped))?,
@@ -141,12 +177,30 @@ impl<'s> Lowering<'_, 's> {
         })
     }
 
+    /// `own` is the type that it has if memory does not say otherwise.
+    fn load(&mut self, place: &Place<'s>, own: Type, is_written_out: bool) -> Result<Operation> {
+        let ty = self.context.types.accessed(place, own, is_written_out);
+        let (address, args) = self.address(place, ty)?;
+        Ok((Op::Load(ty, address), args, ty))
+    }
+
+    /// `7 / 2` is 3, so it must not turn into 3.5 because a float is wanted.
+    fn check_division(&self, whole: &Expr, a: &Expr, b: &Expr, ty: Type) -> Result<()> {
+        let is_exact =
+            a.integer().zip(b.integer()).is_some_and(|(a, b)| a.checked_rem(b) == Some(0));
+        if ty.is_float() && self.rank(whole) == Rank::Open && !is_exact {
+            let remedy = "put `i64(…)` round it, or write one of its numbers with `.0`";
+            return both_readings(whole.span, "divide integers", "floats", remedy);
+        }
+        check_signs([a, b], ty)
+    }
+
     /// `@name`, with any constant added to it; or the bare name of data.
     fn symbol(&self, expr: &Expr<'s>) -> Option<(&'s str, i32)> {
         let Some(var) = expr.variable() else { return data::symbol_plus_offset(expr) };
-        let variable = &self.routine.variables[var.index()];
-        let is_data = self.context.data_names.contains(variable.name) && !variable.assigned;
-        (is_data && !self.routine.params.contains(&var)).then_some((variable.name, 0))
+        let name = self.routine.variables[var.index()].name;
+        (self.context.data_names.contains(name) && self.routine.only_reads(var))
+            .then_some((name, 0))
     }
 
     fn arithmetic_type(
@@ -167,8 +221,8 @@ impl<'s> Lowering<'_, 's> {
     }
 
     fn cast(&mut self, kind: Conversion, to: Type, operand: &Expr<'s>) -> Result<Operation> {
-        let operation = match *operand.kind {
-            ExprKind::Load(_) if kind == Conversion::Value => self.operation(operand, to, true)?,
+        let operation = match &*operand.kind {
+            ExprKind::Load(place) if kind == Conversion::Value => self.load(place, to, true)?,
             _ => self.operation(operand, Type::I64, false)?,
         };
         let from = operation.2;
@@ -223,84 +277,4 @@ impl<'s> Lowering<'_, 's> {
         self.builder.resume_at(end);
         Ok(copy(result.into(), ty))
     }
-
-    /// `wanted` is the type of an unknown function's result, if that is used.
-    pub(super) fn call(&mut self, call: &Call<'s>, wanted: Option<Type>) -> Result<Operation> {
-        let (mut declared, mut result, mut variadic_from) =
-            (Vec::new(), wanted, call.variadic_from);
-        if let Some(callee) = self.context.types.callee(call) {
-            declared = self.check_call(call, callee, wanted.is_some())?;
-            result = self.context.results[callee];
-            variadic_from =
-                self.context.program.routines[callee].variadic.then_some(declared.len());
-        }
-        let mut args = vec![self.callee(call)?];
-        let mut params = Vec::new();
-        for (index, arg) in call.args.iter().enumerate() {
-            let ty = declared.get(index).copied().unwrap_or(self.rank(arg).or(Type::I64));
-            args.push(self.value_as(arg, ty)?);
-            params.push(ty);
-        }
-        Ok((
-            Op::Call(Signature { params, result, variadic_from }.into()),
-            args,
-            result.unwrap_or(Type::I64),
-        ))
-    }
-
-    /// Gives the types of the callee's parameters.
-    fn check_call(&self, call: &Call, callee: usize, uses_result: bool) -> Result<Vec<Type>> {
-        let routine = &self.context.program.routines[callee];
-        let (name, wanted, given) = (routine.name.text, routine.params.len(), call.args.len());
-        let problem = |message: String| fail(call.callee.span, format!("`{name}` {message}"));
-        if routine.fragment {
-            return problem("has no header, so it cannot be called".into());
-        }
-        if given < wanted || given > wanted && !routine.variadic {
-            return problem(format!("takes {}, not {given}", counted(wanted, "argument")));
-        }
-        if uses_result && self.context.results[callee].is_none() {
-            return problem("returns no value".into());
-        }
-        Ok(routine.params.iter().map(|param| self.context.types.variable(callee, *param)).collect())
-    }
-
-    /// A name that is no function here is a variable that holds one, or else is defined elsewhere.
-    fn callee(&mut self, call: &Call<'s>) -> Result<Operand> {
-        if let (&ExprKind::Symbol(name), None) =
-            (&*call.callee.kind, self.context.types.callee(call))
-        {
-            if let Some(var) = self.builder.find_variable(name) {
-                return if call.is_bare {
-                    call_or_product(name, call.callee.span)
-                } else {
-                    Ok(var.into())
-                };
-            }
-            let known = self.context.program.routines.iter().map(|routine| routine.name.text);
-            let may_be_slip = call.is_bare && name.len() > 2 && !name.starts_with("print");
-            if may_be_slip
-                && let Some(near) = suggest::closest(
-                    name,
-                    ["print", "return"].into_iter().chain(known.take(SUGGESTED_FUNCTIONS)),
-                )
-            {
-                let remedy = "to call one that is defined elsewhere, put `call` before it";
-                return fail(
-                    call.callee.span,
-                    format!("there is no function `{name}`; did you mean `{near}`? ({remedy})"),
-                );
-            }
-        }
-        self.integer_as(&call.callee, Type::Ptr)
-    }
-}
-
-fn call_or_product<T>(name: &str, span: Span) -> Result<T> {
-    fail(
-        span,
-        format!(
-            "this could multiply, as `{name} * (...)`, or call through the variable, as `call *{name}(...)`; write the one that you mean"
-        ),
-    )
 }

@@ -9,6 +9,7 @@ use crate::cursor::Number;
 use crate::lexer::{Kind, Token};
 use crate::tac::ast::{Call, Expr, ExprKind, Place, Statement};
 use crate::tac::is_phi;
+use crate::tac::registers::ARGUMENT_REGISTERS;
 use crate::{Result, fail};
 
 #[derive(Clone, Copy)]
@@ -56,8 +57,6 @@ const CONDITIONS: [(&str, &str, Cond); 6] = [
     ("g", "greaterThan", Cond::Gt),
     ("ge", "greaterEqual", Cond::Ge),
 ];
-
-const ARGUMENT_REGISTERS: [&str; 6] = ["%rdi", "%rsi", "%rdx", "%rcx", "%r8", "%r9"];
 
 pub(super) fn opcodes() -> impl Iterator<Item = &'static str> + Clone {
     OPCODES.iter().flat_map(|entry| entry.0.iter().copied())
@@ -109,7 +108,7 @@ impl<'s> Parser<'s> {
                     format!("the directive `.{}` is not supported", opcode.text),
                 );
             }
-            while self.eat_if(|token| !matches!(token.kind, Kind::LineEnd | Kind::End)).is_some() {}
+            while self.eat_if(|token| !token.ends_line()).is_some() {}
             return Ok(None);
         }
         if is_phi(&opcode) && self.peek().is_any(&["(", "["]) {
@@ -127,6 +126,7 @@ impl<'s> Parser<'s> {
                 format!("`{}` must come just after a comparison", opcode.text),
             );
         };
+        self.unused_comparison = None;
         let test = self.node(ExprKind::Compare(cond, a.clone(), b.clone()), opcode.span)?;
         if jump.is_none() {
             return assign(self.instruction_operand()?, test).map(Some);
@@ -137,15 +137,10 @@ impl<'s> Parser<'s> {
     }
 
     fn operation(&mut self, opcode: Token<'s>, form: Form) -> Result<Option<Statement<'s>>> {
-        let is_x86 = opcode.text.ends_with(['q', 'Q']);
+        let is_x86 = opcode.text.ends_with(['q', 'Q']) || opcode.is("cmp") && self.survey.is_att;
         let first = match form {
             Form::Call => return self.x86_call(opcode.span).map(Some),
-            Form::Return => {
-                return Ok(Some(Statement::Return {
-                    value: Some(self.register("%rax")),
-                    live_out: Vec::new(),
-                }));
-            }
+            Form::Return => return Ok(Some(self.x86_return())),
             _ => self.instruction_operand()?,
         };
         let takes_two = matches!(form, Form::Binary(_) | Form::Compare)
@@ -162,6 +157,8 @@ impl<'s> Parser<'s> {
         let number = |n| Expr::new(ExprKind::Number(Number::Integer(n)), opcode.span);
         let kind = match form {
             Form::Compare => {
+                self.check_comparison_was_used()?;
+                self.unused_comparison = Some(self.since(opcode.span));
                 self.comparison = Some((left, right));
                 return Ok(None);
             }
@@ -182,6 +179,26 @@ impl<'s> Parser<'s> {
             );
         }
         assign(if is_x86 { left } else { self.instruction_operand()? }, value).map(Some)
+    }
+
+    /// A comparison is no instruction by itself, so its reads would be lost.
+    pub(super) fn check_comparison_was_used(&self) -> Result<()> {
+        let message = "a jump or a `set` must come just after this comparison";
+        self.unused_comparison.map_or(Ok(()), |span| fail(span, message))
+    }
+
+    /// Whether the last statement but for restored registers put a result in `%rax`.
+    pub(super) fn has_set_rax(&self) -> bool {
+        let assigned = self.routine.body.iter().rev().map_while(|it| match it.0 {
+            Statement::Assign(var, _) => Some(Some(self.routine.variables[var.index()].name)),
+            Statement::LineNumber(_) => Some(None),
+            _ => None,
+        });
+        assigned.flatten().take_while(|name| name.starts_with('%')).any(|name| name == "%rax")
+    }
+
+    pub(super) fn x86_return(&mut self) -> Statement<'s> {
+        Statement::Return { value: Some(self.register("%rax")), live_out: Vec::new() }
     }
 
     /// `x`, `%rax`, `7`, `$7` or `-8(%rbp)`.
@@ -220,6 +237,7 @@ impl<'s> Parser<'s> {
             is_bare: false,
             args,
             variadic_from: None,
+            library: None,
         };
         if prints {
             return Ok(Statement::Call(call));

@@ -12,7 +12,7 @@ enum Infix {
     Binary(BinaryOp),
     Compare(Cond),
     Logical(BinaryOp),
-    /// `and` or `or`: logical between conditions, and bitwise between anything else.
+    /// `and` or `or`: logical beside a condition or in a test, and bitwise elsewhere.
     Word(BinaryOp),
 }
 
@@ -106,7 +106,7 @@ impl<'s> Parser<'s> {
         let chosen = self.nested(Self::expression)?;
         self.expect(":")?;
         let otherwise = self.nested(Self::expression)?;
-        self.node(ExprKind::Select(test, chosen, otherwise), start)
+        self.node(ExprKind::Select(self.tested(test)?, chosen, otherwise), start)
     }
 
     fn operators(&mut self, weakest: u8, in_condition: bool) -> Result<Expr<'s>> {
@@ -114,19 +114,20 @@ impl<'s> Parser<'s> {
         let mut left = if weakest <= COMPARISON && self.peek().is("not") && self.operand_follows() {
             self.advance();
             let operand = self.nested(|parser| parser.operators(COMPARISON, in_condition))?;
-            self.node(ExprKind::Not(operand), start)?
+            self.node(ExprKind::Not(self.tested(operand)?), start)?
         } else {
             self.unary()?
         };
         while let Some((precedence, operator)) =
             self.next_operator(in_condition)?.filter(|next| next.0 >= weakest)
         {
-            let sign = self.advance();
+            self.check_doubled_sign(true)?;
+            self.check_for_remark()?;
+            let (index, sign) = (self.at, self.advance());
             if sign.is("<-") {
                 // The minus belongs to the right side.
-                self.at -= 1;
-                let at = self.at;
-                self.tokens[at] = Token {
+                self.at = index;
+                self.tokens[index] = Token {
                     text: "-",
                     span: Span { start: sign.span.start + 1, ..sign.span },
                     ..sign
@@ -134,11 +135,17 @@ impl<'s> Parser<'s> {
             }
             let right = self.operators(precedence + 1, in_condition)?;
             let kind = match operator {
-                Infix::Word(op) if left.is_condition() && right.is_condition() => {
-                    ExprKind::Logical(op, left, right)
+                Infix::Word(op) if left.is_condition() || right.is_condition() => {
+                    self.check_word_before_comparison(&left, op, &right)?;
+                    ExprKind::Logical(op, self.tested(left)?, self.tested(right)?)
                 }
-                Infix::Binary(op) | Infix::Word(op) => ExprKind::Binary(op, left, right),
-                Infix::Logical(op) => ExprKind::Logical(op, left, right),
+                Infix::Binary(op) | Infix::Word(op) => {
+                    self.check_caret(&left, index, &right)?;
+                    ExprKind::Binary(op, left, right)
+                }
+                Infix::Logical(op) => {
+                    ExprKind::Logical(op, self.tested(left)?, self.tested(right)?)
+                }
                 Infix::Compare(cond) => {
                     self.check_comparison(&left, cond.symbol(), &right)?;
                     ExprKind::Compare(cond, left, right)
@@ -179,45 +186,9 @@ impl<'s> Parser<'s> {
         })
     }
 
-    /// `a < b < c` and `a & b == c` mean different things in C, Python and mathematics.
-    fn check_comparison(&self, left: &Expr, sign: &str, right: &Expr) -> Result<()> {
-        let (span, whole_left, whole_right) =
-            (left.span.to(right.span), self.text(left.span), self.text(right.span));
-        let readings = |first: String, second: String| {
-            both_readings(
-                span,
-                &format!("mean `{first}`"),
-                &format!("`{second}`"),
-                "write the one that you mean",
-            )
-        };
-        let is_bare = |expr: &Expr, a: &Expr| expr.span.start == a.span.start;
-        let is_bitwise = |op: &BinaryOp| matches!(op, BinaryOp::And | BinaryOp::Or | BinaryOp::Xor);
-        match (&*left.kind, &*right.kind) {
-            (ExprKind::Compare(_, a, b), _) if is_bare(left, a) => readings(
-                format!("({whole_left}) {sign} {whole_right}"),
-                format!("{whole_left} && {} {sign} {whole_right}", self.text(b.span)),
-            ),
-            (ExprKind::Binary(op, a, b), _) if is_bitwise(op) && is_bare(left, a) => {
-                let (a, op, b) = (self.text(a.span), op.symbol(), self.text(b.span));
-                readings(
-                    format!("({whole_left}) {sign} {whole_right}"),
-                    format!("{a} {op} ({b} {sign} {whole_right})"),
-                )
-            }
-            (_, ExprKind::Binary(op, a, b)) if is_bitwise(op) && is_bare(right, a) => {
-                let (a, op, b) = (self.text(a.span), op.symbol(), self.text(b.span));
-                readings(
-                    format!("{whole_left} {sign} ({whole_right})"),
-                    format!("({whole_left} {sign} {a}) {op} {b}"),
-                )
-            }
-            _ => Ok(()),
-        }
-    }
-
     pub(super) fn unary(&mut self) -> Result<Expr<'s>> {
         self.nested(|parser| {
+            parser.check_doubled_sign(false)?;
             let Some(sign) = parser.eat_if(|token| token.is_any(&["-", "+", "~", "!", "*", "&"]))
             else {
                 return parser.postfix();
@@ -227,8 +198,8 @@ impl<'s> Parser<'s> {
                 ("+", _) => return Ok(operand),
                 ("-", ExprKind::Number(number)) => ExprKind::Number(number.negated()),
                 ("-", _) => ExprKind::Unary(UnaryOp::Neg, operand),
-                ("~", _) => ExprKind::Unary(UnaryOp::Not, operand),
-                ("!", _) => ExprKind::Not(operand),
+                ("~", _) if !operand.is_condition() => ExprKind::Unary(UnaryOp::Not, operand),
+                ("!" | "~", _) => ExprKind::Not(parser.tested(operand)?),
                 ("*", _) => ExprKind::Load(Place::at(operand)),
                 (_, ExprKind::Load(place)) => ExprKind::AddressOf(place.clone()),
                 _ => {

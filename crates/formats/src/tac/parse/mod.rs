@@ -1,13 +1,20 @@
 //! Parses a file line by line: headers, data, line numbers and labels here, and statements in the
 //! modules below. A keyword is one only where a variable of that name would make no sense.
 
+mod ambiguity;
 mod assembly;
+mod bodies;
+mod calls;
 mod control;
 mod expression;
 mod header;
+mod live_out;
 mod notes;
 mod primary;
+mod remarks;
 mod statement;
+mod survey;
+mod widths;
 
 use std::ops::{Deref, DerefMut};
 
@@ -16,14 +23,17 @@ use regscope_ir::{Diagnostic, Span, Type, Var};
 use rustc_hash::FxHashSet;
 
 use super::ast::{Expr, Name, Program, Routine, Statement, Variable};
-use super::{ASSIGNMENTS, BEFORE_LABEL, type_named, x86_register};
+use super::{ASSIGNMENTS, both_readings, type_named, x86_register};
 use crate::cursor::Cursor;
 use crate::lexer::{Kind, Token};
 use crate::{Language, Result, fail, suggest};
 pub use assembly::is_opcode;
+use survey::Survey;
 
 pub fn program(text: &str) -> Result<Program<'_>> {
     let mut parser = Parser::new(text);
+    parser.check_comments()?;
+    parser.check_for_bullets()?;
     while parser.peek().kind != Kind::End {
         if parser.eat_if(|token| token.kind == Kind::LineEnd || token.is(";")).is_none() {
             let first = parser.at;
@@ -34,25 +44,35 @@ pub fn program(text: &str) -> Result<Program<'_>> {
     if parser.program.routines.is_empty() {
         return fail(Span::default(), "the program is empty");
     }
+    parser.check_commented_note()?;
+    parser.check_bare_header()?;
     Ok(parser.program)
 }
 
 struct Parser<'s> {
     cursor: Cursor<'s>,
     program: Program<'s>,
+    survey: Survey<'s>,
+    /// The names of the functions that the program defines.
+    functions: FxHashSet<&'s str>,
     routine: Routine<'s>,
+    /// The routine's first token.
+    routine_start: usize,
+    /// The routine's header, if the lines after it are indented and have no braces.
+    indented_under: Option<header::Header>,
+    notes: Vec<live_out::Note>,
     /// The `{` of the routine's header, until its `}`.
     open_brace: Option<Span>,
     /// The structured statements that the next line is inside.
-    bodies: Vec<control::Body>,
-    /// Set by `param`, for the next `call`.
-    pending_args: Vec<Expr<'s>>,
+    bodies: Vec<bodies::Body>,
+    /// Set by `param`, for the next `call`. Each has its index in the body.
+    pending_args: Vec<(usize, Expr<'s>)>,
+    /// The index in the body of the latest statement that could change a `param`'s value.
+    last_action: Option<usize>,
     /// Set by `cmp`, for the conditional instructions just after it.
     comparison: Option<(Expr<'s>, Expr<'s>)>,
+    unused_comparison: Option<Span>,
     nesting: usize,
-    jump_targets: FxHashSet<&'s str>,
-    /// The names that stand before an assignment sign or in a formula.
-    used_as_variables: FxHashSet<&'s str>,
 }
 
 impl<'s> Deref for Parser<'s> {
@@ -78,38 +98,29 @@ impl<'s> From<Token<'s>> for Name<'s> {
 impl<'s> Parser<'s> {
     fn new(text: &'s str) -> Parser<'s> {
         let cursor = Cursor::new(text, Language::Tac);
-        let (mut jump_targets, mut used_as_variables) =
-            (FxHashSet::default(), FxHashSet::default());
-        for (index, token) in cursor.tokens.iter().enumerate().filter(|(_, token)| token.is_name())
-        {
-            let (before, after) =
-                (cursor.tokens[index.saturating_sub(1)], cursor.tokens[index + 1]);
-            let may_be_ambiguous = type_named(token).is_some() || token.is_any(&["m", "mem"]);
-            if before.is_any(BEFORE_LABEL) {
-                jump_targets.insert(token.text);
-            } else if may_be_ambiguous
-                && !before.is_any(&[":", "->"])
-                && !after.is_any(&["(", "["])
-                && !after.is_name()
-            {
-                used_as_variables.insert(token.text);
-            }
-        }
-        Parser {
+        let mut parser = Parser {
+            survey: Survey::of(&cursor.tokens),
             cursor,
             program: Program::default(),
+            functions: FxHashSet::default(),
             routine: Routine { fragment: true, ..Routine::default() },
+            routine_start: 0,
+            indented_under: None,
+            notes: Vec::new(),
             open_brace: None,
             bodies: Vec::new(),
             pending_args: Vec::new(),
+            last_action: None,
             comparison: None,
+            unused_comparison: None,
             nesting: 0,
-            jump_targets,
-            used_as_variables,
-        }
+        };
+        parser.find_functions();
+        parser
     }
 
     fn item(&mut self) -> Result<()> {
+        self.end_indented_routine()?;
         let number = self.line_number();
         if self.at_header() {
             return self.header();
@@ -174,11 +185,11 @@ impl<'s> Parser<'s> {
         let (name, ty) = (self.peek(), self.ahead(2));
         if type_named(&ty).is_none()
             || !self.ahead(3).is_any(ASSIGNMENTS)
-            || self.jump_targets.contains(name.text)
+            || self.survey.jump_targets.contains(name.text)
         {
             return Ok(false);
         }
-        if self.used_as_variables.contains(ty.text) {
+        if self.survey.used_as_variables.contains(ty.text) {
             let (name, span, ty) = (name.text, name.span.to(ty.span), ty.text);
             return both_readings(
                 span,
@@ -191,12 +202,15 @@ impl<'s> Parser<'s> {
     }
 
     fn at_statement_end(&self) -> bool {
-        self.at_line_end() || self.peek().is_any(&[";", "}"])
+        survey::ends_statement(&self.peek())
     }
 
     fn push(&mut self, statement: Statement<'s>, start: Span) {
         if let Statement::Assign(var, _) | Statement::Phi(var, _) = statement {
-            self.routine.variables[var.index()].assigned = true;
+            self.routine.variables[var.index()].assigned_at = Some(self.routine.body.len());
+        }
+        if !matches!(statement, Statement::Param(_) | Statement::LineNumber(_)) {
+            self.last_action = Some(self.routine.body.len());
         }
         let span = self.since(start);
         self.routine.body.push((statement, span));
@@ -214,7 +228,7 @@ impl<'s> Parser<'s> {
             name.strip_prefix('%').and_then(x86_register).filter(|_| !quoted).unwrap_or(name);
         let variables = &mut self.routine.variables;
         *self.routine.variable_ids.entry(name).or_insert_with(|| {
-            variables.push(Variable { name, declared: None, quoted, assigned: false });
+            variables.push(Variable { name, declared: None, quoted, assigned_at: None });
             Var(variables.len() as u32 - 1)
         })
     }
@@ -276,8 +290,4 @@ fn line_label<'s>(token: &Token<'s>) -> Option<&'s str> {
     let digits = token.text.strip_suffix('.').unwrap_or(token.text);
     let is_number = token.kind == Kind::Number && digits.bytes().all(|byte| byte.is_ascii_digit());
     is_number.then(|| &digits[digits.len() - digits.trim_start_matches('0').len().max(1)..])
-}
-
-fn both_readings<T>(span: Span, first: &str, second: &str, remedy: &str) -> Result<T> {
-    fail(span, format!("this could {first}, or {second}; {remedy}"))
 }

@@ -4,20 +4,22 @@ use regscope_ir::text::RESERVED_WORDS;
 use regscope_ir::{Span, Var};
 
 use super::Parser;
+use super::live_out::Note;
+use crate::cursor::Cursor;
 use crate::lexer::Kind;
 use crate::tac::ASSIGNMENTS;
 use crate::tac::ast::Statement;
 use crate::{Result, fail};
 
-const VERBS: &[&str] = &["is", "are"];
+pub(super) const VERBS: &[&str] = &["is", "are"];
 const OPENING_WORDS: &[&str] = &["assume", "assuming", "that", "only"];
-const PUNCTUATION: &[&str] = &[",", "and", "[", "]", "(", ")", "{", "}"];
+pub(super) const PUNCTUATION: &[&str] = &[",", "and", "[", "]", "(", ")", "{", "}"];
 pub(super) const ADVICE: &str = "say what is live at the end with a line such as `live-out: a, b`";
 
-impl<'s> Parser<'s> {
+impl Cursor<'_> {
     /// If the words `live in` or `live out` stand `distance` ahead, however they are joined: how many
     /// tokens they take, and whether it is `out`.
-    fn live_words(&self, distance: usize) -> Option<(usize, bool)> {
+    pub(super) fn live_words(&self, distance: usize) -> Option<(usize, bool)> {
         let first = self.ahead(distance);
         if first.is_any(&["livein", "live_in", "liveout", "live_out"]) {
             return Some((1, first.text.ends_with(['t', 'T'])));
@@ -28,12 +30,16 @@ impl<'s> Parser<'s> {
         {
             return Some((1, first.is("out")));
         }
-        let length = 2 + usize::from(self.ahead(distance + 1).is_any(&["-", "on", "at"]));
+        let length = 2
+            + usize::from(self.ahead(distance + 1).is_any(&["-", "on", "at"]))
+            + usize::from(self.ahead(distance + 1).is("at") && self.ahead(distance + 2).is("the"));
         let last = self.ahead(distance + length - 1);
-        (first.is("live") && last.is_any(&["in", "out", "entry", "exit"]))
-            .then(|| (length, last.is_any(&["out", "exit"])))
+        (first.is("live") && last.is_any(&["in", "out", "entry", "exit", "end"]))
+            .then(|| (length, last.is_any(&["out", "exit", "end"])))
     }
+}
 
+impl<'s> Parser<'s> {
     /// `live-out: a, b`, `[a, b live out]`, or `a and b are live on exit`.
     pub(super) fn at_live_note(&self) -> bool {
         let listed = |n: &usize| self.ahead(*n).is_name() || self.ahead(*n).is(",");
@@ -77,6 +83,15 @@ impl<'s> Parser<'s> {
             } else if self.eat_filler(variables.is_empty() && is_out.is_none()) {
             } else if is_closed {
                 return fail(self.peek().span, format!("this note should end here: {ADVICE}"));
+            } else if self.peek().is_any(&["none", "nothing", "empty"])
+                && !self.is_variable(self.peek().text)
+            {
+                self.advance();
+                follows_name = true;
+            } else if self.peek().is_any(&["all", "everything"])
+                && self.survey.mentions(self.peek().text) == 1
+            {
+                return fail(self.peek().span, format!("name each variable: {ADVICE}"));
             } else {
                 variables.push(self.declared_variable()?);
                 (follows_name, is_run_on) = (true, is_run_on || was_name);
@@ -106,16 +121,18 @@ impl<'s> Parser<'s> {
 
     pub(super) fn live_statement(&mut self, start: Span) -> Result<()> {
         let (variables, is_out) = self.live_note()?;
-        if is_out {
-            self.routine.live_out.extend(variables);
-        } else if self.routine.fragment {
-            self.routine.params.extend(variables);
-        } else if variables.iter().any(|var| var.index() >= self.routine.params.len()) {
+        if !is_out && self.routine.fragment {
+            self.routine.params.extend(&variables);
+        } else if !is_out && variables.iter().any(|var| var.index() >= self.routine.params.len()) {
             return fail(
                 self.since(start),
                 "only parameters can be live into a function that has a header",
             );
         }
+        let (position, span) = (self.routine.body.len(), self.since(start));
+        let names_assigned =
+            variables.iter().any(|it| self.routine.variables[it.index()].assigned_at.is_some());
+        self.notes.push(Note { variables, is_out, names_assigned, position, span });
         Ok(())
     }
 
@@ -135,6 +152,7 @@ impl<'s> Parser<'s> {
             };
             live_out.extend(variables);
         }
+        self.routine.says_live_out |= !live_out.is_empty();
         Ok(Statement::Return { value, live_out })
     }
 }

@@ -1,18 +1,22 @@
-//! The operands of an expression: literals, variables, memory, casts and calls.
+//! The operands of an expression: literals, variables, memory and casts.
 
 use regscope_ir::{Conversion, Type};
 
 use super::expression::is_infix;
 use super::{Parser, both_readings};
+use crate::cursor::Number;
 use crate::lexer::{Kind, Token};
-use crate::tac::ast::{Call, Expr, ExprKind, Place};
+use crate::tac::ast::{Expr, ExprKind, Place};
 use crate::tac::{is_phi, type_named};
-use crate::{Result, counted, fail};
+use crate::{Result, fail};
 
 impl<'s> Parser<'s> {
     pub(super) fn postfix(&mut self) -> Result<Expr<'s>> {
         let start = self.peek().span;
         let mut expr = if self.eat("(") {
+            if let Some(ty) = type_named(&self.peek()).filter(|_| self.at_c_cast()) {
+                return fail(self.peek().span, format!("a conversion is written `{ty}(x)`"));
+            }
             let inner = self.condition()?;
             self.expect(")")?;
             Expr { span: self.since(start), ..inner }
@@ -21,10 +25,21 @@ impl<'s> Parser<'s> {
             self.node(kind, start)?
         };
         while self.peek().is("[") && !self.at_live_note() {
+            self.check_for_remark()?;
             let index = Some(self.enclosed()?);
             expr = self.node(ExprKind::Load(Place { base: expr, index }), start)?;
         }
         Ok(expr)
+    }
+
+    /// Just inside the bracket of `(int) x`.
+    fn at_c_cast(&self) -> bool {
+        self.ahead(1).is(")") && !self.is_variable(self.peek().text)
+    }
+
+    /// Whether a word that has a meaning of its own is a variable in this program.
+    pub(super) fn is_variable(&self, word: &str) -> bool {
+        self.survey.assigned.contains(word) || self.routine.variable_ids.contains_key(word)
     }
 
     /// Whether the next token is followed by an operand, which makes a word such as `load` a keyword.
@@ -45,7 +60,7 @@ impl<'s> Parser<'s> {
     fn primary(&mut self) -> Result<ExprKind<'s>> {
         let token = self.peek();
         Ok(match token.kind {
-            Kind::Number => ExprKind::Number(self.number()?),
+            Kind::Number => ExprKind::Number(self.check_number().and_then(|()| self.number())?),
             Kind::Char => ExprKind::Constant(self.character()?.into(), Type::Char),
             Kind::Symbol => ExprKind::Symbol(self.advance().text),
             Kind::Name | Kind::Quoted => self.word(token, self.ahead(1))?,
@@ -57,7 +72,7 @@ impl<'s> Parser<'s> {
     fn word(&mut self, word: Token<'s>, next: Token) -> Result<ExprKind<'s>> {
         let is_memory = word.is("mem") && next.is("(")
             || next.is("[") && (word.is("mem") || word.is("m") && word.text == "M");
-        if is_memory && self.used_as_variables.contains(word.text) {
+        if is_memory && self.survey.used_as_variables.contains(word.text) {
             let element = format!("an element of the array in the variable `{}`", word.text);
             return both_readings(
                 word.span,
@@ -67,7 +82,10 @@ impl<'s> Parser<'s> {
             );
         }
         if word.is("call") && (self.operand_follows() || next.is("*") && self.ahead(3).is("(")) {
-            return self.call().map(ExprKind::Call);
+            return self.call_for_value();
+        }
+        if let Some(kind) = self.special_word(word)? {
+            return Ok(kind);
         }
         if word.is("goto") {
             return self.expected("a value");
@@ -80,7 +98,9 @@ impl<'s> Parser<'s> {
         self.advance();
         Ok(match () {
             _ if is_memory => ExprKind::Load(Place::at(self.enclosed()?)),
-            _ if is_load => ExprKind::Load(self.memory_operand()?),
+            _ if is_load => {
+                self.expression().map(|operand| ExprKind::Load(self.place_of(operand)))?
+            }
             _ if word.is("undef") => ExprKind::Undef,
             _ if word.is_any(&["true", "false"]) => {
                 ExprKind::Constant(word.is("true").into(), Type::Bool)
@@ -92,9 +112,40 @@ impl<'s> Parser<'s> {
             }
             _ => {
                 self.at -= 1;
-                ExprKind::Call(self.call()?)
+                self.call_for_value()?
             }
         })
+    }
+
+    /// `null`, `sizeof(int)`, or the `read` of `x = read`, which would otherwise pass for inputs.
+    fn special_word(&mut self, word: Token<'s>) -> Result<Option<ExprKind<'s>>> {
+        let is_applied = self.ahead(1).is("(");
+        let is_reading = !is_applied && !self.survey.used_as_variables.contains(word.text);
+        let number = |n: u32| ExprKind::Number(Number::Integer(n.into()));
+        let (kind, length) = match type_named(&self.ahead(2)) {
+            Some(ty) if word.is("sizeof") && is_applied && self.ahead(3).is(")") => {
+                (number(ty.bytes()), 4)
+            }
+            _ if word.is_any(&["null", "nil", "nullptr", "none"]) && !is_applied => {
+                if self.is_variable(word.text) {
+                    return Ok(None);
+                }
+                (number(0), 1)
+            }
+            _ if word.is("read") && is_reading => (ExprKind::Read, 1),
+            _ if word.is("input") && is_reading && self.survey.mentions(word.text) > 1 => {
+                let remedy = "write `x = read`, or add `live-in: input`";
+                return both_readings(
+                    word.span,
+                    "read a new value each time",
+                    "copy one variable",
+                    remedy,
+                );
+            }
+            _ => return Ok(None),
+        };
+        self.at += length;
+        Ok(Some(kind))
     }
 
     fn note_follows(&mut self) -> bool {
@@ -120,49 +171,6 @@ impl<'s> Parser<'s> {
                 "`alloca` takes a constant size below 1 GiB, and an alignment of 1, 2, 4, 8 or 16",
             ),
         }
-    }
-
-    /// `f(a)`, `call f(a)`, `call *p(a)`, `call f`, or `call f, 2` after two `param`s.
-    pub(super) fn call(&mut self) -> Result<Call<'s>> {
-        let is_bare = !self.eat("call");
-        let callee = self.callee()?;
-        let mut call = Call { callee, is_bare, args: Vec::new(), variadic_from: None };
-        if self.eat("(") {
-            while !self.eat(")") {
-                match self.eat("...") {
-                    true => call.variadic_from = Some(call.args.len()),
-                    false => call.args.push(self.expression()?),
-                }
-                self.separator(")")?;
-            }
-            return Ok(call);
-        }
-        let given = self.pending_args.len();
-        let count = if self.eat(",") { self.integer()? } else { given };
-        if count > given {
-            let message = format!(
-                "this call takes {}, but only {given} came before it",
-                counted(count, "`param`")
-            );
-            return fail(self.since(call.callee.span), message);
-        }
-        call.args = self.pending_args.split_off(given - count);
-        Ok(call)
-    }
-
-    fn callee(&mut self) -> Result<Expr<'s>> {
-        let (indirect, token) = (self.eat("*"), self.peek());
-        if indirect && !token.is_name() {
-            return self.unary();
-        }
-        if !token.is_name() && token.kind != Kind::Symbol {
-            return self.expected("a function");
-        }
-        let kind = match indirect {
-            true => ExprKind::Variable(self.variable()?),
-            false => ExprKind::Symbol(self.advance().text),
-        };
-        Ok(Expr::new(kind, token.span))
     }
 }
 

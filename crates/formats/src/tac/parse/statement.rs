@@ -45,7 +45,10 @@ impl<'s> Parser<'s> {
         let comparison = self.comparison.take();
         let statement = match () {
             _ if self.at_assignment() => Some(self.assignment()?),
-            _ if self.at_instruction() => self.instruction(comparison)?,
+            _ if self.at_instruction() => {
+                let statement = self.instruction(comparison)?;
+                self.check_for_assembly_comment().map(|()| statement)?
+            }
             _ => self.keyword_statement()?,
         };
         statement.into_iter().for_each(|statement| self.push(statement, start));
@@ -150,27 +153,18 @@ impl<'s> Parser<'s> {
         if first.is("call")
             || first.is_name() && self.ahead(1).is("(") && !first.is_any(RESERVED_WORDS)
         {
-            return self.call().map(|call| Some(Statement::Call(call)));
+            return self.call_statement();
         }
         let word = self.expect_kind(Kind::Name, "a statement")?;
         Ok(Some(match word.text.to_ascii_lowercase().as_str() {
             "goto" | "jump" | "jmp" | "branch" => self.goto()?,
             "go" if self.eat("to") => self.goto()?,
             "switch" => self.switch()?,
+            "ret" if self.at_statement_end() && self.has_set_rax() => self.x86_return(),
             "return" | "ret" => self.return_statement()?,
             "print" => Statement::Print(self.printed()?),
-            "store" => {
-                let value = self.expression()?;
-                if !self.eat_any(&["->", "=>"]) {
-                    self.expect(",")?;
-                }
-                Statement::Store(self.memory_operand()?, value)
-            }
-            "param" => {
-                let arg = self.expression()?;
-                self.pending_args.push(arg);
-                return Ok(None);
-            }
+            "store" => self.store()?,
+            "param" => return self.param(word.span).map(|()| None),
             "free" => Statement::Effect(Op::Free, Some(self.expression()?)),
             "va_start" => Statement::Effect(Op::VaStart, Some(self.expression()?)),
             "output" => Statement::Effect(Op::Output(self.integer()?), None),
@@ -181,13 +175,30 @@ impl<'s> Parser<'s> {
         }))
     }
 
-    /// The address of a `load` or `store`, written bare or as a place in memory.
-    pub(super) fn memory_operand(&mut self) -> Result<Place<'s>> {
-        let is_bracketed = self.peek().is_any(&["[", "mem", "m"]);
-        let address = self.expression()?;
-        match *address.kind {
-            ExprKind::Load(place) if is_bracketed => Ok(place),
-            _ => Ok(Place::at(address)),
+    /// `store x, p` or `store x -> p`. In `store [p], x` the brackets show which is the address.
+    fn store(&mut self) -> Result<Statement<'s>> {
+        let first = self.expression()?;
+        let has_arrow = self.eat_any(&["->", "=>"]);
+        if !has_arrow {
+            self.expect(",")?;
+        }
+        let second = self.expression()?;
+        Ok(match !has_arrow && self.is_place(&first) && !self.is_place(&second) {
+            true => Statement::Store(self.place_of(first), second),
+            false => Statement::Store(self.place_of(second), first),
+        })
+    }
+
+    fn is_place(&self, operand: &Expr) -> bool {
+        matches!(*operand.kind, ExprKind::Load(_)) && !self.text(operand.span).starts_with('(')
+    }
+
+    /// The operand of a `load` or `store` is an address, or else the place itself.
+    pub(super) fn place_of(&self, operand: Expr<'s>) -> Place<'s> {
+        let is_place = self.is_place(&operand);
+        match *operand.kind {
+            ExprKind::Load(place) if is_place => place,
+            _ => Place::at(operand),
         }
     }
 
