@@ -202,8 +202,7 @@ pub(super) fn pass_in_registers(
         }
         if matches!(inst.op, Op::Call(_) | Op::Return(_)) {
             is_set.fill(false);
-        }
-        if let Some(index) = arguments.iter().position(|it| Some(it.0) == dest) {
+        } else if let Some(index) = arguments.iter().position(|it| Some(it.0) == dest) {
             is_set[index] = true;
         }
     }

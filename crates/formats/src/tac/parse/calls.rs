@@ -11,7 +11,7 @@ use crate::tac::ast::{Call, Expr, ExprKind, Statement, with_parts};
 use crate::tac::library::Library;
 use crate::{Result, counted, fail};
 
-pub(super) const READS: &[&str] = &["read", "readln", "input"];
+pub(super) const READS: &[&str] = &["read", "readln", "readint", "read_int", "input", "scanf"];
 pub(super) const WRITES: &[&str] = &["write", "writeln", "println"];
 
 #[derive(Clone, Copy)]
@@ -26,9 +26,9 @@ enum Operation {
 }
 
 const OPERATIONS: &[(&[&str], Operation)] = &[
-    (&["add", "plus"], Operation::Binary(BinaryOp::Add)),
-    (&["sub", "minus"], Operation::Binary(BinaryOp::Sub)),
-    (&["mul", "mult", "imul", "times"], Operation::Binary(BinaryOp::Mul)),
+    (&["add", "addi", "iadd", "plus"], Operation::Binary(BinaryOp::Add)),
+    (&["sub", "subi", "isub", "minus"], Operation::Binary(BinaryOp::Sub)),
+    (&["mul", "mult", "muli", "imul", "times"], Operation::Binary(BinaryOp::Mul)),
     (&["div", "sdiv", "idiv"], Operation::Binary(BinaryOp::Div)),
     (&["mod", "rem", "srem"], Operation::Binary(BinaryOp::Rem)),
     (&["udiv"], Operation::Binary(BinaryOp::UDiv)),
@@ -36,9 +36,9 @@ const OPERATIONS: &[(&[&str], Operation)] = &[
     (&["and"], Operation::Binary(BinaryOp::And)),
     (&["or"], Operation::Binary(BinaryOp::Or)),
     (&["xor"], Operation::Binary(BinaryOp::Xor)),
-    (&["shl", "lshift"], Operation::Binary(BinaryOp::Shl)),
-    (&["shr", "sar", "ashr", "rshift"], Operation::Binary(BinaryOp::Shr)),
-    (&["lshr"], Operation::Binary(BinaryOp::UShr)),
+    (&["shl", "sll", "lshift"], Operation::Binary(BinaryOp::Shl)),
+    (&["shr", "sar", "sra", "ashr", "rshift"], Operation::Binary(BinaryOp::Shr)),
+    (&["lshr", "srl"], Operation::Binary(BinaryOp::UShr)),
     (&["eq"], Operation::Compare(Cond::Eq)),
     (&["ne", "neq"], Operation::Compare(Cond::Ne)),
     (&["lt", "slt"], Operation::Compare(Cond::Lt)),

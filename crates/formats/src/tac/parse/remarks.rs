@@ -55,9 +55,7 @@ impl<'s> Parser<'s> {
     fn reading(&self, comment: Token<'s>, next: usize) -> Reading {
         let (line, text) = (self.line_before(next), &comment.text[2..]);
         let has = |words| line.iter().any(|token| token.is_any(words));
-        let assigns =
-            line.iter().any(|token| token.kind == Kind::Sign && token.text.ends_with('='))
-                || has(ASSIGNMENTS);
+        let assigns = line.iter().any(assigns_or_compares);
         let is_in_formula = line.last().is_some_and(ends_operand)
             && (assigns || has(TESTS) || has(&["return", "print", "("]))
             && !has(BEFORE_LABEL);
@@ -121,10 +119,8 @@ impl<'s> Parser<'s> {
 
     /// After an instruction such as `addq w, z`, where `; z = z + w` says what it does.
     pub(super) fn check_for_assembly_comment(&self) -> Result<()> {
-        let sign = self.ahead(2);
-        let assigns =
-            sign.is_any(ASSIGNMENTS) || sign.kind == Kind::Sign && sign.text.ends_with('=');
-        if !(self.peek().is(";") && self.ahead(1).is_name() && assigns) {
+        if !(self.peek().is(";") && self.ahead(1).is_name() && assigns_or_compares(&self.ahead(2)))
+        {
             return Ok(());
         }
         let remedy = "give a statement its own line, or write `#` for a comment";
@@ -144,6 +140,10 @@ impl<'s> Parser<'s> {
     }
 }
 
+fn assigns_or_compares(token: &Token) -> bool {
+    token.is_any(ASSIGNMENTS) || token.kind == Kind::Sign && token.text.ends_with('=')
+}
+
 /// Whether operands and operators alternate, as they would after a division sign.
 fn is_formula(words: &[Token], may_list: bool) -> bool {
     let (mut wants_operand, mut depth) = (true, 0);
@@ -153,8 +153,8 @@ fn is_formula(words: &[Token], may_list: bool) -> bool {
         wants_operand = match wants_operand {
             true if word.is_name() || is_number => false,
             true if word.is_any(&["(", "-"]) => true,
-            false if word.is_any(&[")", "]"]) => false,
-            false if is_infix(word) || word.is_any(&["(", "["]) => true,
+            _ if word.is_any(&[")", "]"]) => false,
+            false if is_infix(word) || word.is_any(&["(", "[", "**"]) => true,
             false if word.is(",") && (may_list || depth > 0) => true,
             _ => return false,
         };

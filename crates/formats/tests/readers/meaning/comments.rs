@@ -13,6 +13,8 @@ fn two_slashes_that_may_divide_are_refused() {
         "mid = lo + (hi - lo)//2  # rounds down",
         "mean = total // count",
         "q = a * b // c",
+        "q = a // 2 ** k",
+        "q = a // size()",
         "def f(cost, people):\n    return cost // (people + 1)",
         "if (n + 1) // 2 > 3:\n    print n",
         "print n // 10, n",
