@@ -33,7 +33,7 @@ impl<'s> Survey<'s> {
                 Kind::Sign => {
                     survey.is_att |= token.text == "$";
                     survey.works_on_bits |=
-                        matches!(token.text, "~" | ">>" | ">>>" | "&=" | "|=" | "^=")
+                        matches!(token.text, "~" | "|" | ">>" | ">>>" | "&=" | "|=" | "^=")
                             || token.text == "&" && ends_operand(&before);
                 }
                 _ => {}

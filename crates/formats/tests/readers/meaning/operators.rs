@@ -34,6 +34,7 @@ fn a_caret_is_exclusive_or_where_no_power_is_likely() {
     assert_prints(&[
         ("p = 6; q = 3; print p ^ q, p ^ 1, p ^ -1, p ^ 255, p ⊕ 2", "5 7 -7 249 4"),
         ("p = 6; print p^0x2", "4"),
+        ("p = 6 | 1; print p ^ 5", "2"),
         ("p = 6; p ^= 2; print p", "4"),
         ("p = 6; q = p & 3; print p ^ 2, p^q, p * 31 ^ q", "4 4 184"),
     ]);
