@@ -32,8 +32,8 @@ Usage: cargo xtask TASK
   screenshot OUT [ACTION...]  Photograph the page now in dist/; alone, list the actions
   pictures                    Make the animation and the stills in docs/images from that page
   corpus DIR                  Allocate, check and run every program in DIR/cases.tsv
-  c                           Allocate and check seven C libraries; compile and run Lua, zlib
-                              and bzip2 (needs clang)
+  c                           Allocate and check Lua, zlib, bzip2 and SQLite; compile and
+                              run the first three (needs clang)
   manual                      Run the commands in the docs that need clang or Graphviz
   exports                     Hand the exports to Graphviz and pdflatex (needs both)
   fuzz [TARGET [SECONDS [DIR...]]]

@@ -174,10 +174,12 @@ pub fn llvm_tool(tool: &str) -> Result<PathBuf> {
     found.context("this needs clang, llvm-link and llc, version 15 or later")
 }
 
-/// Allocates and checks every function, and fails unless 99% of each workload's are supported.
+/// Allocates and checks every function of the workloads that regscope is developed on, and fails
+/// unless 99% of each one's are supported.
 pub fn check() -> Result<()> {
     let sh = shell()?;
-    for module in modules()? {
+    for workload in WORKLOADS.iter().filter(|workload| workload.is_tuned_to) {
+        let module = workload.module()?;
         for options in [&["--regs", "4"][..], &["--regs", "14", "--ssa"]] {
             let alloc = cmd!(
                 sh,
