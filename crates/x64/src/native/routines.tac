@@ -82,6 +82,10 @@ fn division_by_zero(span: i64) {
   call fail(span, "division by zero", 0, 0)
 }
 
+fn require(holds: i64, failure: ptr, span: i64, first: i64, second: i64) {
+  if (holds == 0) call *failure(span, first, second)
+}
+
 fn unassigned(span: i64, name: ptr) {
   call fail(span, "`%s` is read here, but holds no value", name, 0)
 }

@@ -134,6 +134,15 @@ fn no_overrun_reaches_a_neighbour() {
 }
 
 #[test]
+fn checks_do_not_take_a_large_function_past_the_limit_on_live_values() {
+    let loads: String = (0..7000).map(|n| format!("v{n} = p[{n}]\n")).collect();
+    let sum: String = (0..7000).map(|n| format!("s = s + v{n}\n")).collect();
+    let text = format!("fn main(s) {{ p = alloc(7000)\n{loads}{sum}print s\n print p[7000] }}");
+    let message = "out of bounds: 8 bytes at offset 56000 of 56000 allocated";
+    assert_eq!(outcome(&text, &["3"]), format!("3\n{message}"));
+}
+
+#[test]
 fn memory_is_gone_once_it_is_freed_or_its_frame_returns() {
     for text in [
         "fn main() { p = alloc(1); free p; q = alloc(1); print p[0] }",

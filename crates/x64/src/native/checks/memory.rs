@@ -54,10 +54,8 @@ pub fn owns_its_memory(module: &Module, entry: usize) -> bool {
         None => inst.op == Op::VaStart,
     };
     // The calls that an area needs would overwrite a register that the program names.
-    let names_registers =
-        |function: &Function| function.variables.iter().any(|it| it.register.is_some());
     let has_areas = insts().any(|inst| matches!(inst.op, Op::Alloca { .. }));
-    let would_clobber = has_areas && module.functions.iter().any(names_registers);
+    let would_clobber = has_areas && module.functions.iter().any(super::names_registers);
     let meets_c = module.functions[entry].takes_argc_and_argv()
         || insts().any(shares)
         || super::addresses_taken(module).any(|id| module.symbol(id).is_imported());

@@ -20,6 +20,10 @@ fn insts(function: &Function) -> impl Iterator<Item = &Inst> {
     function.blocks.iter().flat_map(|block| &block.insts)
 }
 
+fn names_registers(function: &Function) -> bool {
+    function.variables.iter().any(|variable| variable.register.is_some())
+}
+
 /// The symbols that the program mentions other than to call them, with repeats.
 fn addresses_taken(module: &Module) -> impl Iterator<Item = SymbolId> {
     let blocks = module.functions.iter().flat_map(|function| &function.blocks);

@@ -7,10 +7,14 @@ use regscope_ir::{Type, Var};
 
 /// All that it computes is 64 bits wide.
 const WORD: Type = Type::I64;
+/// Liveness grows with variables times blocks. Past this many variables times instructions, a test
+/// is a call, which is slower to run but adds no block.
+const LARGEST_TO_SPLIT: usize = 4_000_000;
 
 pub struct Writer<'a> {
     function: &'a mut Function,
     routines: &'a Routines<'a>,
+    splits_blocks: bool,
     /// Of the instruction that is being checked.
     pub span: Span,
 }
@@ -22,8 +26,12 @@ pub fn rewrite(
     routines: &Routines,
     mut write: impl FnMut(&mut Writer, BlockId, Vec<Inst>),
 ) {
+    // A call would overwrite a register that the program names.
+    let splits_blocks = super::names_registers(function)
+        || function.variables.len().saturating_mul(function.instruction_count())
+            <= LARGEST_TO_SPLIT;
     let (blocks, span) = (std::mem::take(&mut function.blocks), function.span);
-    let mut writer = Writer { function, routines, span };
+    let mut writer = Writer { function, routines, splits_blocks, span };
     let mut parts = Vec::with_capacity(blocks.len());
     for (id, mut block) in (0..).map(BlockId).zip(blocks) {
         let (insts, successors) =
@@ -90,13 +98,19 @@ impl Writer<'_> {
     }
 
     /// Goes on if the comparison holds. Otherwise it calls `failure`, which never returns, with
-    /// the place and the `details`.
+    /// the place and up to two `details`.
     pub fn require(
         &mut self,
         (a, cond, ty, b): (Operand, Cond, Type, Operand),
         failure: &str,
         details: &[Operand],
     ) {
+        if !self.splits_blocks {
+            let holds = self.compute(Op::Compare(cond, ty), vec![a, b]);
+            let mut args = [&[holds, self.runtime(failure), self.place()], details].concat();
+            args.resize(5, Operand::Const(0));
+            return self.call(None, "require", &args);
+        }
         self.emit(None, Op::Branch(cond, ty), vec![a, b]);
         let (tested, failed) = (self.current(), self.begin_block());
         self.call(None, failure, &[&[self.place()], details].concat());
