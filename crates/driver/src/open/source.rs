@@ -27,7 +27,14 @@ pub(super) fn agrees(trace: &Trace) -> Agreement {
         format!("its source has no function `{name}`")
     })?;
     if let Some((function, listing)) = &again {
-        names_what_a_new_reading_does(trace, Program { function, listing })?;
+        let again = Program { function, listing };
+        has_all_the_code(trace, again)?;
+        // With other values or blocks, it is the reading that has changed.
+        if (listing.values.len(), listing.blocks.len())
+            == (trace.listing.values.len(), trace.listing.blocks.len())
+        {
+            names_what_a_new_reading_does(trace, again)?;
+        }
     }
     // x86-64 folds one line's work into another's instruction, and SSA form forwards loaded values.
     if trace.options.target == Target::Teaching && !trace.options.ssa {
@@ -100,6 +107,18 @@ fn mismatch(trace: &Trace, inst: Inst, words: &str) -> String {
     format!("its listing has `{listed}` where line {line} of its source has `{words}`")
 }
 
+/// A new reading must find no more to compute after the end of the function that is listed.
+fn has_all_the_code(trace: &Trace, again: Program) -> Agreement {
+    let (lines, function) = (trace.source.lines(), again.function);
+    let last =
+        trace.listing.insts.iter().map(|line| lines.of(line.span[1].saturating_sub(1))).max();
+    let code = written(again, &trace.source.text).map(|(inst, _)| inst);
+    let code = code.filter(|&inst| inst != function.terminator(function.block_of(inst)));
+    let beyond =
+        code.map(|inst| lines.of(again.listing.insts[inst].span[0])).find(|&it| Some(it) > last);
+    beyond.map_or(Ok(()), |line| Err(format!("line {line} of its source is not in its listing")))
+}
+
 /// Where a new reading makes the same instruction of the same words, it must be of the same names.
 fn names_what_a_new_reading_does(trace: &Trace, again: Program) -> Agreement {
     let (program, text) = (trace.program(), &trace.source.text);
@@ -110,17 +129,8 @@ fn names_what_a_new_reading_does(trace: &Trace, again: Program) -> Agreement {
         entry.1.insert(&line.template);
         entry.2.extend(names(program, inst));
     }
-    let lines = trace.source.lines();
-    let coded: HashSet<_> =
-        listed.keys().flat_map(|span| [span[0], span[1] - 1]).map(|it| lines.of(it)).collect();
     for (inst, words) in written(again, text) {
         let line = &again.listing.insts[inst];
-        let number = lines.of(line.span[0]);
-        let ends_block = inst == again.function.terminator(again.function.block_of(inst));
-        require(
-            coded.contains(&number) || ends_block || trace.options.target != Target::Teaching,
-            || format!("line {number} of its source is not in its listing"),
-        )?;
         let Some((own, templates, listed)) = listed.get(&line.span) else { continue };
         let is_lacking =
             |name: &&str| !listed.contains(name) && tokens(words).any(|it| it == *name);

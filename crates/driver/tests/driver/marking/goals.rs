@@ -134,12 +134,18 @@ fn every_exercise_is_short_and_accepts_its_own_answer_but_not_one_that_spills_ev
     for feature in [Feature::Spill, Feature::Split, Feature::Cycle, Feature::Coalesce] {
         let mut programs = BTreeSet::new();
         for seed in 0..35 {
-            // Only a scan that splits intervals has a variable return to another register.
-            let allocator = if feature == Feature::Split { 0 } else { seed as usize % 7 };
-            let options = using(Algorithm::ALL[allocator], 2 + seed as u8 % 5);
+            let allocator = Algorithm::ALL[seed as usize % 7];
+            let options = using(allocator, 2 + seed as u8 % 5);
             let case = format!("{feature:?}, {options:?}, seed {seed}");
             let Some(exercise) = Exercise::generate(seed, feature, &options) else {
-                panic!("{case}")
+                // Poletto's scan spills more to get scratch registers, and not all allocators split.
+                let is_beyond_it = match feature {
+                    Feature::Spill => allocator == Algorithm::Poletto,
+                    Feature::Split => allocator != Algorithm::LinearScan,
+                    Feature::Cycle | Feature::Coalesce => false,
+                };
+                assert!(is_beyond_it, "{case}");
+                continue;
             };
             assert_eq!(Exercise::generate(seed, feature, &options).as_ref(), Some(&exercise));
             let Exercise { program, answer, question, .. } = exercise;
@@ -156,6 +162,6 @@ fn every_exercise_is_short_and_accepts_its_own_answer_but_not_one_that_spills_ev
             agree(&read(&program), &options, &["3", "5"]);
             programs.insert(program);
         }
-        assert!(programs.len() >= 30, "{feature:?}: {}", programs.len());
+        assert!(programs.len() >= 25, "{feature:?}: {}", programs.len());
     }
 }

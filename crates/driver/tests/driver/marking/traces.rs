@@ -59,6 +59,14 @@ fn a_trace_opens_even_if_its_source_can_no_longer_be_read() {
 }
 
 #[test]
+fn a_trace_opens_if_its_source_is_now_read_otherwise() {
+    // As if an earlier reader had made another instruction of the same words.
+    let mut trace = read("y = x ^ z\nprint y").trace(0, &with_regs(2)).unwrap();
+    trace.source.text = "y = x % z\nprint y".into();
+    assert!(open_trace(&trace.to_json()).is_ok());
+}
+
+#[test]
 fn the_trace_of_an_answer_keeps_its_verdict() {
     let program =
         format!("{PROGRAM}# Allocate this program to 2 registers. Spill at most 1 variable.");
