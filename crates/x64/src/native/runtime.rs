@@ -48,6 +48,9 @@ pub fn with_runtime(
     let (mut joined, mut text) = (module.clone(), ROUTINES.to_string());
     constants_to_parameters(&mut joined);
     let is_checked = failures == Failures::Reported;
+    if is_checked {
+        refuse_pseudo_calls(module)?;
+    }
     let checks_memory = is_checked && entry.is_some_and(|it| checks::owns_its_memory(module, it));
     if let Some(entry) = entry {
         define_exit_handle(&mut joined);
@@ -85,6 +88,25 @@ pub fn with_runtime(
         joined.functions.push(function);
     }
     Ok(joined)
+}
+
+/// A slide's `x = read()` or `call write(x)` is not C's function of that name, which would take
+/// whatever is left in the other argument registers.
+fn refuse_pseudo_calls(module: &Module) -> Result<(), Diagnostic> {
+    let blocks = module.functions.iter().flat_map(|function| &function.blocks);
+    for inst in blocks.flat_map(|block| &block.insts) {
+        if let (Op::Call(_), [Operand::Symbol(callee, _), args @ ..]) = (&inst.op, &inst.args[..])
+            && let Symbol { name, definition: Definition::External, .. } =
+                &module.symbols[callee.index()]
+            && matches!(name.as_str(), "read" | "write")
+            && args.len() != 3
+        {
+            let why =
+                format!("the program does not define `{name}`, and C's takes three arguments");
+            return Err(Diagnostic::new(inst.span, why));
+        }
+    }
+    Ok(())
 }
 
 /// A whole program is not linked with the start files that would define it.

@@ -209,3 +209,10 @@ fn random_programs_agree_without_their_checks_too() {
         agree(&unit, &Options { ssa: seed % 2 == 0, ..on_x64(4 + seed as u8 % 11) }, &[]);
     }
 }
+
+#[test]
+fn a_slides_read_is_not_linked_to_that_of_c() {
+    let (printed, ending) = run(&read("x = read()\nprint x"), &on_x64(14), Engine::Native, &[]);
+    let why = "the program does not define `read`, and C's takes three arguments";
+    assert_eq!((printed.as_str(), ending.unwrap_err().message.as_str()), ("", why));
+}
