@@ -93,6 +93,22 @@ fn a_trace_of_one_function_leaves_the_rest_of_a_large_file_out() {
 }
 
 #[test]
+fn every_tag_of_version_1_opens_and_is_explained() {
+    let folder = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/version-1-tags");
+    let paths: Vec<_> = std::fs::read_dir(folder).unwrap().map(|it| it.unwrap().path()).collect();
+    for path in &paths {
+        let replay = open_trace(&std::fs::read_to_string(path).unwrap())
+            .unwrap_or_else(|error| panic!("{}: {error}", path.display()));
+        assert!(replay.verdict().is_ok(), "{}", path.display());
+        for state in (0..=replay.steps()).map(|step| replay.at(step)) {
+            assert!(!state.explanation().sentences.is_empty(), "{}", path.display());
+            assert!(!state.is_supplied() || state.question().is_some(), "{}", path.display());
+        }
+    }
+    assert_eq!(paths.len(), 25);
+}
+
+#[test]
 fn every_version_1_trace_opens_explains_and_exports() {
     let mut runs = BTreeSet::new();
     for entry in std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/version-1")).unwrap()
