@@ -63,7 +63,7 @@ fn block(out: &mut Formatter, scope: &Scope, block: Block, depth: u32) -> fmt::R
 
 fn code(scope: &Scope, line: Text) -> String {
     let has_interval = |value| !scope.state.replay.ranges(value).is_empty();
-    let runs = line.0.into_iter().map(|run| match run.kind {
+    let runs = line.runs.into_iter().map(|run| match run.kind {
         RunKind::Value(value) if has_interval(value) => format!("{}|{}", run.text, value.0),
         _ => run.text,
     });

@@ -17,5 +17,5 @@ pub fn spans(text: Text) -> Vec<Span> {
         RunKind::Value(value) => Span::new(run.text).value(value.0),
         RunKind::Loc(loc) => Span::new(run.text).paint(paint_of(loc)),
     };
-    text.0.into_iter().map(span).collect()
+    text.runs.into_iter().map(span).collect()
 }

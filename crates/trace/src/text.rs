@@ -19,9 +19,11 @@ pub struct Run {
     pub kind: RunKind,
 }
 
-/// Its runs, and what they claim.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Text(pub Vec<Run>, Vec<Claim>);
+pub struct Text {
+    pub runs: Vec<Run>,
+    claims: Vec<Claim>,
+}
 
 /// The number shown for a position: instructions are numbered in twos, as in the papers.
 pub fn number(pos: Pos) -> u32 {
@@ -35,36 +37,36 @@ pub fn count(number: usize, noun: &str) -> String {
 
 impl Text {
     pub fn new(kind: RunKind, text: impl Into<String>) -> Self {
-        Self(vec![Run { text: text.into(), kind }], Vec::new())
+        Self { runs: vec![Run { text: text.into(), kind }], claims: Vec::new() }
     }
 
     pub fn claims(&self) -> &[Claim] {
-        &self.1
+        &self.claims
     }
 
     pub(crate) fn claiming(mut self, claims: impl IntoIterator<Item = Claim>) -> Self {
-        self.1.extend(claims);
+        self.claims.extend(claims);
         self
     }
 
     /// In bytes.
     pub fn len(&self) -> usize {
-        self.0.iter().map(|run| run.text.len()).sum()
+        self.runs.iter().map(|run| run.text.len()).sum()
     }
 
     pub fn is_empty(&self) -> bool {
-        self.0.is_empty()
+        self.runs.is_empty()
     }
 
     pub fn push(&mut self, more: impl Into<Text>) {
-        let Self(runs, claims) = more.into();
-        self.1.extend(claims);
+        let Self { runs, claims } = more.into();
+        self.claims.extend(claims);
         for run in runs.into_iter().filter(|run| !run.text.is_empty()) {
-            match self.0.last_mut() {
+            match self.runs.last_mut() {
                 Some(last) if (last.kind, run.kind) == (RunKind::Plain, RunKind::Plain) => {
                     last.text += &run.text;
                 }
-                _ => self.0.push(run),
+                _ => self.runs.push(run),
             }
         }
     }
@@ -108,14 +110,14 @@ impl Text {
 
     /// The same text, to start a sentence. A name keeps its case.
     pub(crate) fn capitalised(mut self) -> Self {
-        let first = self.0.first_mut().filter(|run| run.kind == RunKind::Plain);
+        let first = self.runs.first_mut().filter(|run| run.kind == RunKind::Plain);
         first.and_then(|run| run.text.get_mut(..1)).into_iter().for_each(str::make_ascii_uppercase);
         self
     }
 
     /// The same text, with its plain parts marked as code.
     pub fn as_code(mut self) -> Self {
-        for run in self.0.iter_mut().filter(|run| run.kind == RunKind::Plain) {
+        for run in self.runs.iter_mut().filter(|run| run.kind == RunKind::Plain) {
             run.kind = RunKind::Code;
         }
         self
@@ -142,7 +144,7 @@ impl From<Pos> for Text {
 
 impl fmt::Display for Text {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        self.0.iter().try_for_each(|run| f.write_str(&run.text))
+        self.runs.iter().try_for_each(|run| f.write_str(&run.text))
     }
 }
 

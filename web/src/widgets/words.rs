@@ -8,7 +8,7 @@ use crate::style::theme;
 
 /// Names are set as code. Values can be pointed at, and places have their colours.
 pub fn text(text: Text) -> Vec<AnyView> {
-    text.0.into_iter().map(run).collect()
+    text.runs.into_iter().map(run).collect()
 }
 
 fn run(Run { text, kind }: Run) -> AnyView {

@@ -98,7 +98,7 @@ impl Colouring {
     }
 
     /// The node's degree in the graph of those that DSATUR has still to take.
-    pub(super) fn uncoloured_neighbours(&self, node: Node) -> Option<u32> {
+    fn uncoloured_neighbours(&self, node: Node) -> Option<u32> {
         let all = self.graph[node].neighbours.len() + self.graph[node].registers.len();
         (self.algorithm == Algorithm::Dsatur)
             .then(|| all as u32 - self.progress[node].ordered_neighbours)

@@ -174,12 +174,8 @@ impl Colouring {
         if !nodes.contains(&chosen) {
             nodes.push(chosen);
         }
-        let scored = |node| Score {
-            node,
-            degree: self.graph[node].degree,
-            score: score(self, node),
-            uncoloured: self.uncoloured_neighbours(node),
-        };
+        let scored =
+            |node| Score { node, degree: self.graph[node].degree, score: score(self, node) };
         nodes.into_iter().map(scored).collect()
     }
 }

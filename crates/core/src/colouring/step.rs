@@ -90,10 +90,6 @@ pub struct Score {
     pub degree: u32,
     /// Its spill cost, its saturation, or how many of its neighbours are ordered.
     pub score: Option<u64>,
-    /// For DSATUR, how many of its neighbours have neither a colour nor been spilled, which breaks
-    /// ties. Where it is missing, `degree` broke them.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub uncoloured: Option<u32>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]

@@ -94,7 +94,7 @@ fn names(program: Program<'_>, inst: Inst) -> BTreeSet<&str> {
         let info = program.function.values()[value];
         !info.is_literal() && info.pinned().is_none()
     };
-    let shown = program.line(inst).0.into_iter().filter_map(|run| match run.kind {
+    let shown = program.line(inst).runs.into_iter().filter_map(|run| match run.kind {
         RunKind::Value(value) if is_variable(value) => stem(&program.listing.values[value].name),
         _ => None,
     });

@@ -86,15 +86,8 @@ fn dsatur_breaks_a_tie_by_the_uncoloured_neighbours() {
         format!("{a} = mem[0]; {b} = mem[8]; print {a}, {b}\n")
     };
     let case = case_with(&pairs.map(meet).collect::<String>(), using(Algorithm::Dsatur, 8), &[]);
-    let picks = case.replay.trace().events.iter().filter_map(|event| match &event.decision {
-        Decision::Colouring(step) => match &**step {
-            ColouringStep::Order { candidates, .. } => Some(candidates[0]),
-            _ => None,
-        },
-        _ => None,
-    });
-    let picks: Vec<_> = picks.take(4).map(|pick| (pick.degree, pick.uncoloured)).collect();
-    assert_eq!(picks, [(6, Some(6)), (4, Some(3)), (3, Some(2)), (2, Some(1))]);
+    let order = ["hub", "left", "far", "stem"].map(|name| format!("Colour {name} next"));
+    assert_eq!(case.headings("Order")[..4], order);
 }
 
 #[test]

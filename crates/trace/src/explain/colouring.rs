@@ -176,7 +176,7 @@ impl State<'_> {
         candidates: &[Score],
     ) -> Explanation {
         let k = graph.colours(node).len();
-        let ratio = |&Score { node, degree, score, .. }: &Score| {
+        let ratio = |&Score { node, degree, score }: &Score| {
             let ratio = score
                 .filter(|_| degree > 0)
                 .map(|cost| format!("{:.2}", cost as f64 / f64::from(degree)));

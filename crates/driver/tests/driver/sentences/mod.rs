@@ -65,7 +65,7 @@ fn texts(state: State) -> Vec<Text> {
 /// The words of a text, with each name and number left out.
 fn skeleton(text: &Text) -> String {
     let mut letters = Vec::new();
-    for run in &text.0 {
+    for run in &text.runs {
         let words = if run.kind == RunKind::Plain { &run.text } else { "_" };
         letters.extend(words.chars().map(|it| if it.is_ascii_digit() { '#' } else { it }));
     }

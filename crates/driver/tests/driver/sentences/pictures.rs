@@ -53,7 +53,9 @@ fn register_file(step: &Step) -> Result<(), String> {
     let Some(Decision::Local(local)) = step.after.state.decision() else { return Ok(()) };
     let is_at_end = matches!(local.action, regscope_core::LocalAction::WriteBack { .. });
     for row in step.after.state.register_file().ok_or("there is no register file")?.rows {
-        let regscope_trace::RunKind::Loc(Loc::Reg(reg)) = row.cells[0].0[0].kind else { continue };
+        let regscope_trace::RunKind::Loc(Loc::Reg(reg)) = row.cells[0].runs[0].kind else {
+            continue;
+        };
         // What a phi takes stays in its register for the edge, and the file is empty by then.
         if row.cells[4].to_string() == "free"
             && !is_at_end
