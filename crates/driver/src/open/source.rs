@@ -29,10 +29,11 @@ pub(super) fn agrees(trace: &Trace) -> Agreement {
     if let Some((function, listing)) = &again {
         let again = Program { function, listing };
         has_all_the_code(trace, again)?;
-        // With other values or blocks, it is the reading that has changed.
-        if (listing.values.len(), listing.blocks.len())
-            == (trace.listing.values.len(), trace.listing.blocks.len())
-        {
+        // If other words make code, or make other values, it is the reading that has changed.
+        let shape = |it: &Listing| {
+            (it.values.len(), it.insts.iter().map(|line| line.span).collect::<BTreeSet<_>>())
+        };
+        if shape(listing) == shape(&trace.listing) {
             names_what_a_new_reading_does(trace, again)?;
         }
     }
