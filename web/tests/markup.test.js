@@ -74,19 +74,16 @@ inert("a file's name, and in an error", async (page) => {
 });
 
 inert("each text of a trace", async (page) => {
-  const trace = JSON.parse(await download(page, "Trace"));
+  const trace = JSON.parse(regscope(["trace", "-"], bril(MARKUP)));
   const { listing } = trace;
-  listing.name = MARKUP;
-  for (const reg of Object.keys(listing.registers)) listing.registers[reg] = MARKUP;
-  listing.values = listing.values.map((it) => (Array.isArray(it) ? [MARKUP, MARKUP] : MARKUP));
   listing.blocks.fill(MARKUP);
   for (const line of listing.insts) line[0] &&= line[0] + MARKUP;
-  trace.source.text += `# ${MARKUP}`;
-  await openFile(page, "altered.json", JSON.stringify(trace));
-  assert.match(await page.getByRole("alert").innerText(), /Cannot open altered.json/);
-  await assertInert(page);
-  await openFile(page, "marked.json", regscope(["trace", "-", "--lang", "bril"], bril(MARKUP)));
+  await openFile(page, "marked.json", JSON.stringify(trace));
   await tour(page);
+  for (const reg of Object.keys(listing.registers)) listing.registers[reg] = MARKUP;
+  await openFile(page, "misnamed.json", JSON.stringify(trace));
+  assert.match(await page.getByRole("alert").innerText(), /misnames the register/);
+  await assertInert(page);
 });
 
 inert("a link", async (page) => {
