@@ -74,12 +74,16 @@ inert("a file's name, and in an error", async (page) => {
 });
 
 inert("each text of a trace", async (page) => {
-  const trace = JSON.parse(regscope(["trace", "-"], bril(MARKUP)));
+  const trace = JSON.parse(await download(page, "Trace"));
+  await openFile(page, "named.json", regscope(["trace", "-"], bril(MARKUP)));
+  await tour(page);
   const { listing } = trace;
   listing.blocks.fill(MARKUP);
   for (const line of listing.insts) line[0] &&= line[0] + MARKUP;
   await openFile(page, "marked.json", JSON.stringify(trace));
-  await tour(page);
+  await page.getByRole("tab", { name: "Result" }).click();
+  await page.locator(".listing", { hasText: "<img class=intruder" }).waitFor();
+  await assertInert(page);
   for (const reg of Object.keys(listing.registers)) listing.registers[reg] = MARKUP;
   await openFile(page, "misnamed.json", JSON.stringify(trace));
   assert.match(await page.getByRole("alert").innerText(), /misnames the register/);
