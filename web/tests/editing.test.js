@@ -108,5 +108,5 @@ visit("a damaged trace is refused, and a wrong one is shown as wrong", async (pa
     locations: { a: "r0", b: "r0", c: "r0" },
   };
   await openFile(page, "wrong.json", JSON.stringify(wrong));
-  assert.match(await page.getByRole("alert").innerText(), /allocation is wrong.* reads a/);
+  assert.match(await page.getByRole("alert").innerText(), /is wrong.\n.*a and b cannot share r0/);
 });

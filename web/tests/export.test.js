@@ -134,7 +134,7 @@ visit("the smallest trace opens with a timeline and the checker's verdict", asyn
   assert.match(await page.locator(".summary").innerText(), /✓ checked/);
   assert.match(await page.locator("section .picture").textContent(), /c, 2 to 4: in r1/);
   await openFile(page, "wrong.json", trace("r0"));
-  assert.match(await page.getByRole("alert").innerText(), /overwrites r0 with c/);
+  assert.match(await page.getByRole("alert").innerText(), /a and c cannot share r0: line 1/);
   assert.match(await download(page, "CSV"), /^c,\d,3.5,5,r0,/m);
 });
 

@@ -1,7 +1,7 @@
 //! The moves that a value's pieces call for, before the last phase inserts them.
 
 use crate::State;
-use regscope_core::{Arrange, Decision, Edit, Loc, Piece, Place, Point, Pos, Range, Value};
+use regscope_core::{Arrange, Edit, Loc, Piece, Place, Point, Pos, Range, Value};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct PlannedMove {
@@ -17,7 +17,7 @@ impl State<'_> {
     /// stores are placed, they stand for its departures to memory.
     pub fn planned_moves(self, value: Value, window: Range) -> Vec<PlannedMove> {
         let home = self.replay.home(value).map(|(_, home)| home);
-        let stores_at = self.replay.stores_at[value].filter(|&step| step <= self.step);
+        let stores = self.replay.store_plan(value).filter(|&(step, _)| step <= self.step);
         let loc =
             |place: Place| place.reg().map(Loc::Reg).or(home.filter(|_| place == Place::Memory));
         let edit =
@@ -36,12 +36,10 @@ impl State<'_> {
                 step: self.placed_at(id)?,
                 is_departure,
             };
-            (!is_departure || stores_at.is_none()).then_some(planned)
+            (!is_departure || stores.is_none()).then_some(planned)
         };
         let mut moves: Vec<_> = pieces.windows(2).filter_map(at_cut).collect();
-        if let Some((step, home)) = stores_at.zip(home)
-            && let Some(Decision::Stores(plan)) = self.replay.at(step).decision()
-        {
+        if let Some(((step, plan), home)) = stores.zip(home) {
             let function = self.program().function;
             let near = plan.points.iter().filter(|at| window.contains(at.inst(function).before()));
             moves.extend(near.filter_map(|&point| {

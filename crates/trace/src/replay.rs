@@ -11,7 +11,7 @@ use crate::{
 use regscope_core::{
     Block, CheckError, Class, ColouringStep, Decision, Figures, Groups, HintOutcome, HintSource,
     Id, IndexVec, Inst, Loc, Loop, Piece, PieceId, Place, PolettoStep, Range, RegSet, ScanDecision,
-    Value, check,
+    StorePlan, Value, check,
 };
 use std::ops::RangeInclusive;
 use std::sync::OnceLock;
@@ -45,7 +45,7 @@ pub struct Replay {
     pub(crate) adjacency: Vec<OnceLock<Adjacency>>,
     set_aside: Vec<(usize, RegSet)>,
     /// The step that places each spilled value's stores.
-    pub(crate) stores_at: IndexVec<Value, Option<usize>>,
+    stores_at: IndexVec<Value, Option<usize>>,
     pub(crate) rewritten_at: IndexVec<Value, Option<usize>>,
     pub(crate) live_in: Groups<Block, (usize, Value)>,
     /// The steps of liveness that visit each block.
@@ -288,6 +288,13 @@ impl Replay {
     /// A spilled value's home, and the step that chose it.
     pub fn home(&self, value: Value) -> Option<(usize, Loc)> {
         self.homes[value]
+    }
+
+    /// Where a spilled value is stored, and the step that placed its stores.
+    pub(crate) fn store_plan(&self, value: Value) -> Option<(usize, &StorePlan)> {
+        let step = self.stores_at[value]?;
+        let Decision::Stores(plan) = self.at(step).decision()? else { return None };
+        Some((step, plan))
     }
 
     /// The step that builds each round's interference graph.

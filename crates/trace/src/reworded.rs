@@ -41,7 +41,11 @@ const REWORDED: &[(&str, &str)] = &[
     ("and cannot be coalesced", "and stays"),
     ("every move that is left has failed its test", "no move is safe to coalesce"),
     ("for how many it is in the way of", "and in the way of many"),
-    ("No node is more saturated.", "No node is more saturated, so none has fewer colours left."),
+    (" node that is left has", " node has"),
+    (
+        "No uncoloured node is more saturated.",
+        "No node is more saturated, so none has fewer colours left.",
+    ),
     ("none of them has more uncoloured neighbours", "the highest degree goes first"),
     ("of those none has more uncoloured neighbours", "then the highest degree"),
     ("and is the colour at the other end of the", "and saves the"),

@@ -60,11 +60,15 @@ impl State<'_> {
                 [Arrives { value, reg }, lives],
             ),
             _ if place.is_memory() && own.is_some_and(|own| own != place) => {
-                let why = match definition {
-                    Some(_) => {
+                let why = match self
+                    .replay
+                    .store_plan(value)
+                    .is_some_and(|(_, plan)| plan.at_definitions)
+                {
+                    true => {
                         "{value} keeps its register for now. Stored as soon as it is defined, it can leave later with no store."
                     }
-                    None => "{value} will leave its register, and its slot is not up to date.",
+                    false => "{value} will leave its register, and its slot is not up to date.",
                 };
                 self.tell(why, [LeavesLater { value }])
             }

@@ -20,13 +20,13 @@ impl State<'_> {
                 "No uncoloured node has a coloured neighbour, so none is more urgent than {node}."
             }
             (true, _) => {
-                "The neighbours of {node} have {score:colour} among them. No node is more saturated."
+                "The neighbours of {node} have {score:colour} among them. No uncoloured node is more saturated."
             }
             (false, 0) => {
-                "No node has a neighbour in the order, so the search may start at {node}."
+                "No node that is left has a neighbour in the order, so the search may start at {node}."
             }
             (false, _) => {
-                "{node} has {score:neighbour} in the order already, and no node has more."
+                "{node} has {score:neighbour} in the order already, and no node that is left has more."
             }
         };
         let sentences = match self.chosen_next(graph, node) {
