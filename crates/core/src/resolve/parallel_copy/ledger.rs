@@ -22,6 +22,8 @@ pub(super) struct Cell {
     pub holds: Option<u32>,
     /// The content that must end up here.
     pub wants: Option<u32>,
+    /// The value that it is wanted as. A copy and its source may be one content.
+    pub wanted_as: Option<Value>,
 }
 
 impl ParallelCopy {
@@ -53,10 +55,10 @@ impl ParallelCopy {
     }
 
     #[inline]
-    pub(super) fn demand(&mut self, to: Loc, content: u32) {
+    pub(super) fn demand(&mut self, to: Loc, content: u32, value: Option<Value>) {
         let cell = self.cell_mut(to).expect("a move ends in a place");
         debug_assert!(cell.wants.is_none(), "two moves end at {to:?}");
-        cell.wants = Some(content);
+        (cell.wants, cell.wanted_as) = (Some(content), value);
         self.contents[content as usize].readers += 1;
         self.moves_left += 1;
         match to {

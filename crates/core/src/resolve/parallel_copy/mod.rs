@@ -133,7 +133,7 @@ impl ParallelCopy {
             });
             let size = &mut self.contents[content as usize].size;
             *size = info.size.max(*size);
-            self.demand(to, content);
+            self.demand(to, content, Some(value));
         }
 
         let is_ready = |&&to: &&Loc| cell(&self.cells, to).holds.is_none();
@@ -223,7 +223,7 @@ impl ParallelCopy {
             self.settle(id, to);
         }
         let rule = if content.value.is_some() { CopyRule::Ready } else { CopyRule::Restore };
-        (self.edit(content, to), rule)
+        (Edit { value: self.cell(to).wanted_as, ..self.edit(content, to) }, rule)
     }
 
     /// Copies a content to a place that nobody needs, for all its readers to find there.
@@ -248,7 +248,10 @@ impl ParallelCopy {
             self.settle(displaced, from);
         }
         let size = content.size.max(other.size);
-        (Edit { size, swap: true, ..self.edit(content, to) }, CopyRule::Exchange)
+        (
+            Edit { size, swap: true, value: self.cell(to).wanted_as, ..self.edit(content, to) },
+            CopyRule::Exchange,
+        )
     }
 
     #[inline]

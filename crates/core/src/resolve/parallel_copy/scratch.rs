@@ -84,7 +84,7 @@ impl ParallelCopy {
         });
         if !self.wanting.contains(reg) {
             self.filled.remove(reg);
-            self.demand(at, content);
+            self.demand(at, content, self.contents[content as usize].value);
         }
         let slot = self.parking_slot(allocation);
         self.relocate(content, slot, CopyRule::Park)

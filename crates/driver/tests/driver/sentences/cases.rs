@@ -147,6 +147,14 @@ fn a_store_for_a_copy_spills_the_copy() {
 }
 
 #[test]
+fn a_copy_and_its_source_in_one_register_each_move_under_their_own_name() {
+    let text = "fn main(a) {\nb = a\nreturn call f(1, a, b)\n}\nfn f(x, y, z) { return x + y * z }";
+    let case = case_with(text, using(Algorithm::Iterated, 3), &["5"]);
+    step_that_says(&case, "takes a in r1 only");
+    step_that_says(&case, "takes b in r2 only");
+}
+
+#[test]
 fn the_rule_for_phis_has_a_line_of_its_own() {
     let text = "fn main(a, b) {\nentry:\nx = a + 1\nc = a * b\nd = c + a\ne = d * c\nif e > 0 goto join\n\
         side:\ngoto join\njoin:\np = phi(entry: x, side: x)\ngoto end\nend:\nreturn p\n}";
